@@ -1,0 +1,1 @@
+"""Tells which emotions a text expresses."""
