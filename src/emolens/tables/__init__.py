@@ -1,0 +1,23 @@
+"""Reading and writing users' tables.
+
+table = open_table(path_or_frame, ReadOptions(sheet="2024"), expected=[text_column, "label"])
+loaded = table.read([table.text_column(text_column), table.find_column("label")])
+texts, labels = loaded.columns      # and loaded.rows, each row's number for messages
+for batch in table.batches(): ...   # or stream every column
+"""
+
+from emolens.tables.cells import as_text, is_blank
+from emolens.tables.columns import detect_text_column, find_column
+from emolens.tables.reading import open_table
+from emolens.tables.table import Batch, ReadOptions, Table
+
+__all__ = [
+    "Batch",
+    "ReadOptions",
+    "Table",
+    "as_text",
+    "detect_text_column",
+    "find_column",
+    "is_blank",
+    "open_table",
+]

@@ -1,0 +1,136 @@
+"""Where the table starts in a grid of cells, and whether its first row names the columns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from emolens.errors import InputError
+from emolens.tables.cells import count_words, is_figure
+from emolens.tables.columns import is_usual_name, name_key
+
+MAX_TITLE_ROWS = 30
+
+Grid = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The top of a table.
+
+    Attributes:
+        columns: The header's cells, or made-up names.
+        skipped: How many rows come before the first row of data, the header included.
+        title_rows: How many rows above the header hold something.
+    """
+
+    columns: list[str]
+    has_header: bool
+    skipped: int
+    title_rows: int = 0
+
+    def notes(self) -> list[str]:
+        """What to tell the user about the rows that are not data."""
+        if not self.title_rows:
+            return []
+        return [f"Row {self.skipped} is the header; what stands above it was left out."]
+
+
+def find_layout(grid: Grid, header: bool | None, expected: Collection[str], source: str) -> Layout:
+    """Work out the layout from a table's first rows.
+
+    Args:
+        grid: The first rows, empty ones included.
+        header: The user's word on whether there is a header, if given.
+        expected: Column names that the user gave, which give a header away.
+        source: What to call the table in a message.
+    """
+    rows = [[cell.strip() for cell in row] for row in grid]
+    filled = [index for index, row in enumerate(rows) if any(row)]
+    if not filled:
+        raise InputError(f"Expected rows in {source}, but it is empty.")
+    keys = {name_key(name) for name in expected if not name.isdecimal()}
+    start = filled[0]
+    if header is not False:
+        start = _header_under_title(rows, filled, keys) or start
+        header = header or _is_header(rows[start], rows[start + 1 :], keys)
+    if header is None:
+        raise InputError(
+            f"Cannot tell whether row {start + 1} of {source} names the columns or is data. "
+            "Say which with --header or --no-header."
+        )
+    if header:
+        return Layout(list(grid[start]), True, start + 1, filled.index(start))
+    width = len(rows[start])
+    names = ["text"] if width == 1 else [f"column_{number + 1}" for number in range(width)]
+    return Layout(names, False, 0)
+
+
+def names_columns(row: Sequence[str], keys: Collection[str] = ()) -> bool:
+    """Whether `row` holds a usual column name, or one of the names whose `name_key` is given."""
+    return any(is_usual_name(cell) or name_key(cell) in keys for cell in row if cell)
+
+
+def _header_under_title(rows: Grid, filled: Sequence[int], keys: Collection[str]) -> int | None:
+    """Find a header below the first row. Only a header is reason enough to leave rows out."""
+    for place, index in enumerate(filled[1:MAX_TITLE_ROWS], start=1):
+        row, below = rows[index], rows[index + 1 :]
+        width = _count_filled(row)
+        widest_above = max(_count_filled(rows[above]) for above in filled[:place])
+        after_gap = index - filled[place - 1] > 1
+        # A title is narrower than its table, or else set apart and no header itself.
+        set_apart = after_gap and names_columns(row, keys) and not any(map(is_figure, row))
+        if width > widest_above:
+            if _is_header(row, below, keys) and not _heads(rows[filled[0]], row, keys):
+                return index
+        elif set_apart and width == widest_above and not _heads(rows[filled[0]], row, keys):
+            return index
+    return None
+
+
+def _heads(first: Sequence[str], row: Sequence[str], keys: Collection[str]) -> bool:
+    """Whether `first` is a better header than `row`, as ",text" is above any row of data."""
+    names = [sum(names_columns([cell], keys) for cell in cells) for cells in (first, row)]
+    return (
+        len(first) == len(row)
+        and names[0] > 0
+        and names[0]
+        >= names[1] + (first[0] != "") * (_count_filled(first) == 1 < _count_filled(row))
+    )
+
+
+def _is_header(first: Sequence[str], rest: Grid, keys: Collection[str]) -> bool | None:
+    """Weigh the evidence, strongest first. None means that there is too little."""
+    if any(name_key(cell) in keys for cell in first if cell):
+        return True
+    if len(first) > 1 and list(first) == [str(number) for number in range(len(first))]:
+        return True  # what pandas writes for columns without names
+    below = [
+        [row[index] for row in rest if index < len(row) and row[index]]
+        for index in range(len(first))
+    ]
+    columns = [(cell, cells) for cell, cells in zip(first, below, strict=True) if cell]
+    usual = sum(is_usual_name(cell) and cell not in cells for cell, cells in columns)
+    figures = sum(is_figure(cell) for cell, _ in columns)
+    if usual and usual >= figures:
+        return True
+    over_figures = any(
+        cells and not is_figure(cell) and sum(map(is_figure, cells)) > 0.9 * len(cells)
+        for cell, cells in columns
+    )
+    if figures:
+        return None if over_figures else False
+    if over_figures or (usual and not rest):
+        return True
+    if any(cell in cells for cell, cells in columns):
+        return names_columns(first)  # a label recurs; so does the header of joined files
+    # A sentence is data, unless it may be a survey's question.
+    if any(_is_statement(cell) for cell, _ in columns):
+        return False
+    return None
+
+
+def _is_statement(cell: str) -> bool:
+    return not cell.endswith(("?", ":")) and (count_words(cell) > 3 or cell.endswith((".", "!")))
+
+
+def _count_filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
