@@ -33,7 +33,9 @@ def written_aside(path: StrPath) -> Iterator[Path]:
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     if target.exists() and not (target.is_file() or target.is_dir()):
-        raise InputError(f"Cannot write {path}: expected a regular file, but it is a device or pipe.")
+        raise InputError(
+            f"Cannot write {path}: expected a regular file, but it is a device or pipe."
+        )
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".emolens-") as scratch:
         draft = Path(scratch, target.name)
         yield draft

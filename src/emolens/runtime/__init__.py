@@ -1,0 +1,1 @@
+"""The one runtime that runs every model folder."""

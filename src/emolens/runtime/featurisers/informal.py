@@ -1,0 +1,73 @@
+"""The bundled models' featuriser: emotion-preserving normalising, then WordPiece."""
+
+import re
+import struct
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from emolens.runtime.features import Features
+from emolens.runtime.featurisers.tokenizer import TokenizerFeaturiser
+from emolens.text.normalise import PIECE, spell
+from emolens.text.sentences import Span
+
+_ID = struct.Struct("=i")
+_CHUNK = re.compile(r"\S+")
+_CACHED_CHUNKS = 200_000
+_CACHED_CHUNK_LENGTH = 40
+
+
+class _ChunkCache(dict[str, bytes]):
+    """Packed token ids of the runs between spaces. A hit costs no Python call."""
+
+    def __init__(self, encode: Callable[[str], bytes]) -> None:
+        self.encode = encode
+
+    def __missing__(self, chunk: str) -> bytes:
+        ids = self.encode(chunk)
+        if len(chunk) <= _CACHED_CHUNK_LENGTH:
+            if len(self) >= _CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = ids
+        return ids
+
+
+class InformalFeaturiser(TokenizerFeaturiser):
+    """No token crosses white space, so each distinct run of characters is tokenised only once."""
+
+    name: ClassVar[str] = "informal"
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        super().__init__(tokenizer)
+        self._first, self._last = map(_ID.pack, tokenizer.encode("").ids)
+        self._chunks = _ChunkCache(self._encode_chunk)
+
+    def encode(self, texts: Sequence[str]) -> Features:
+        lookup, first, last = self._chunks.__getitem__, self._first, self._last
+        packed = [b"".join((first, *map(lookup, text.split()), last)) for text in texts]
+        lengths = np.fromiter(map(len, packed), np.intp, len(packed)) // _ID.size
+        return Features(lengths, {"ids": np.frombuffer(b"".join(packed), np.int32)})
+
+    def offsets(self, text: str) -> list[Span]:
+        spans = [(0, 0)]
+        for chunk in _CHUNK.finditer(text):
+            for piece in PIECE.finditer(chunk[0]):
+                span = (chunk.start() + piece.start(), chunk.start() + piece.end())
+                spans += [span] * (len(self._encode_piece(piece)) // _ID.size)
+        return [*spans, (0, 0)]
+
+    def _encode_chunk(self, chunk: str) -> bytes:
+        return b"".join(map(self._encode_piece, PIECE.finditer(chunk)))
+
+    def _encode_piece(self, piece: re.Match[str]) -> bytes:
+        return b"".join(map(self._encode_word, spell(piece, self._is_word)))
+
+    def _is_word(self, word: str) -> bool:
+        return self.tokenizer.token_to_id(word) is not None
+
+    def _encode_word(self, word: str) -> bytes:
+        if (known := self.tokenizer.token_to_id(word)) is not None:
+            return _ID.pack(known)
+        return b"".join(map(_ID.pack, self.tokenizer.encode(word, add_special_tokens=False).ids))

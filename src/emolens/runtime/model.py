@@ -1,0 +1,215 @@
+"""`Model`: a model folder, ready to predict."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emolens.errors import InputError, ModelError
+from emolens.files import StrPath
+from emolens.runtime.decisions import calibrated_scores, decide, select_logits
+from emolens.runtime.featurisers import load_featuriser
+from emolens.runtime.graph import Graph
+from emolens.runtime.manifest import GRAPH_FILE, MANIFEST_FILE, SEEN_FILE, Manifest
+from emolens.runtime.results import Prediction, Results, Status, column_names
+from emolens.runtime.windowing import Windows, split_windows
+from emolens.text.cells import MAX_CHARACTERS, as_text, is_blank
+from emolens.text.fingerprints import fingerprints
+from emolens.text.language import foreign_language
+
+BUNDLED_FOLDER = Path(__file__).parents[1] / "bundled"
+BUNDLED_MODELS = ("default", "fast")
+
+_CHUNK_TEXTS = 2048
+_CHUNK_CHARACTERS = 500_000
+
+
+def load(
+    model: StrPath = "default",
+    *,
+    label_set: str | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+    language: str = "auto",
+) -> "Model":
+    """Open a model. Nothing is downloaded.
+
+    Args:
+        model: "default", "fast", or the path of a model folder.
+        label_set: Which of the model's label sets to use; its first by default.
+        threads: How many cores to use; all that the process may use by default.
+        device: "cpu" or "cuda".
+        language: "auto" gives texts in other languages than the model's the status
+            "unsupported_language"; "any" scores them all.
+    """
+    folder = BUNDLED_FOLDER / model if model in BUNDLED_MODELS else Path(model).expanduser()
+    if not (folder / MANIFEST_FILE).is_file():
+        found = f"has no {MANIFEST_FILE}" if folder.exists() else "does not exist"
+        raise ModelError(
+            f"Expected 'default', 'fast' or a model folder, but {model} {found}. "
+            "To use a Hugging Face model, run `emolens import` on it first."
+        )
+    return Model(folder, label_set=label_set, threads=threads, device=device, language=language)
+
+
+class Model:
+    """Made by `load`. Safe to share between threads, to fork and to pickle."""
+
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        label_set: str | None,
+        threads: int | None,
+        device: str,
+        language: str,
+    ) -> None:
+        if language not in ("auto", "any"):
+            raise InputError(f"Expected the language option 'auto' or 'any', but got {language!r}.")
+        self.folder = folder.resolve()
+        self.manifest = Manifest.read(self.folder)
+        self.label_set_name = label_set or next(iter(self.manifest.label_sets))
+        if self.label_set_name not in self.manifest.label_sets:
+            raise InputError(
+                f"This model has no label set {label_set!r}. "
+                f"Choose from: {', '.join(self.manifest.label_sets)}."
+            )
+        self.label_set = self.manifest.label_sets[self.label_set_name]
+        self.featuriser = load_featuriser(self.folder, self.manifest.featuriser)
+        self.graph = Graph(self.folder / GRAPH_FILE, threads=threads, device=device)
+        self.options: dict[str, Any] = {
+            "label_set": self.label_set_name,
+            "threads": threads,
+            "device": device,
+            "language": language,
+        }
+        self._languages = frozenset(self.manifest.languages if language == "auto" else ())
+
+    def __reduce__(self) -> tuple[Callable[[], "Model"], tuple[()]]:
+        return partial(load, self.source, **self.options), ()
+
+    def __repr__(self) -> str:
+        return f"Model({self.source!r}, label_set={self.label_set_name!r})"
+
+    @property
+    def source(self) -> str:
+        """What `load` takes to open this model: a bundled model's name, or the folder's path."""
+        bundled = self.folder.parent == BUNDLED_FOLDER.resolve()
+        return self.folder.name if bundled else str(self.folder)
+
+    @property
+    def labels(self) -> list[str]:
+        """Label names, in the order of the columns of `scores`."""
+        return list(self.label_set.labels)
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether several labels may hold for one text."""
+        return self.label_set.multi_label
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The score from which each label holds."""
+        return dict(zip(self.label_set.labels, self.label_set.thresholds, strict=True))
+
+    @overload
+    def predict(self, texts: str | float | None) -> Prediction: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, texts: Iterable[object]) -> list[Prediction]: ...
+    def predict(self, texts: object) -> Prediction | list[Prediction]:
+        """One `Prediction` for one text, or a list of them for any iterable of texts."""
+        if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+            return self.results([texts]).predictions()[0]
+        return list(self.stream(texts))
+
+    def stream(self, texts: Iterable[object]) -> Iterator[Prediction]:
+        """Predictions in order, reading at most a few thousand texts ahead."""
+        for results in self.score_batches(_chunks(texts)):
+            yield from results.predictions()
+
+    def scores(self, texts: Iterable[object]) -> NDArray[np.float32]:
+        """Probabilities [texts, labels], with a row of NaN where the status is not "ok"."""
+        return self.results(texts).scores
+
+    def results(self, texts: Iterable[object]) -> Results:
+        """The predictions for `texts` as arrays, which is cheaper than `predict`."""
+        return Results.concatenate(list(self.score_batches(_chunks(texts))) or [self._start([])()])
+
+    def score_batches(self, batches: Iterable[Sequence[object]]) -> Iterator[Results]:
+        """`Results` for each batch. It reads one ahead, so the cores work while the caller does."""
+        finish = None
+        for batch in batches:
+            finish, previous = self._start(batch), finish
+            if previous:
+                yield previous()
+        if finish:
+            yield finish()
+
+    def output_columns(self, prefix: str = "pred_") -> list[str]:
+        """The names of the columns that a scored table gains."""
+        return column_names(self.labels, prefix)
+
+    def status(self, text: str) -> Status:
+        """Whether the model can judge `text`, which has been through `as_text`."""
+        if len(text) > MAX_CHARACTERS:
+            return "too_long"
+        if is_blank(text):
+            return "empty"
+        if self._languages and foreign_language(text, self._languages):
+            return "unsupported_language"
+        return "ok"
+
+    def logits(self, texts: Iterable[object]) -> np.ndarray:
+        """Uncalibrated logits [texts, labels] of every text, whatever its status."""
+        return np.concatenate([self._start_logits(list(map(as_text, c)))() for c in _chunks(texts)])
+
+    def has_seen(self, texts: Iterable[str]) -> NDArray[np.bool_]:
+        """Which texts the model was trained on, ignoring case, spacing and punctuation."""
+        path = self.folder / SEEN_FILE
+        return np.isin(fingerprints(texts), np.fromfile(path, "<u8") if path.exists() else [])
+
+    def windows(self, texts: Sequence[str]) -> Windows:
+        """The graph's inputs for `texts`."""
+        return split_windows(texts, self.featuriser, self.manifest.window)
+
+    def _start_logits(self, texts: Sequence[str]) -> Callable[[], np.ndarray]:
+        if not texts:
+            return lambda: np.empty((0, len(self.labels)), np.float32)
+        windows = self.windows(texts)
+        wait = self.graph.start(windows.features, windows.rows, ["logits"])
+        return lambda: windows.pool(select_logits(wait()[0], self.label_set), self.label_set)
+
+    def _start(self, cells: Sequence[object]) -> Callable[[], Results]:
+        texts = list(map(as_text, cells))
+        statuses = list(map(self.status, texts))
+        wait = self._start_logits([t for t, s in zip(texts, statuses, strict=True) if s == "ok"])
+
+        def finish() -> Results:
+            scores = calibrated_scores(wait(), self.label_set)
+            return Results.of_judged(self.labels, statuses, scores, *decide(scores, self.label_set))
+
+        return finish
+
+
+def _chunks(texts: Iterable[object]) -> Iterator[list[object]]:
+    """Lists of bounded size, however long the texts are."""
+    if isinstance(texts, str | bytes):
+        texts = [texts]
+    elif isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        raise InputError(
+            f"Expected texts, but got a {type(texts).__name__}. "
+            "Pass one column of it, or use predict_table."
+        )
+    chunk: list[object] = []
+    characters = 0
+    for text in texts:
+        chunk.append(text)
+        characters += len(text) if isinstance(text, str) else 0
+        if len(chunk) == _CHUNK_TEXTS or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
