@@ -1,0 +1,1 @@
+"""Everything that makes a model folder. It is the only package that imports PyTorch."""

@@ -1,0 +1,1 @@
+"""Encoders give every token a vector. Architectures are built on top of them."""

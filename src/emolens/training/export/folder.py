@@ -1,0 +1,53 @@
+"""Writes the parts of a model folder that every architecture has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from torch import nn
+
+from emolens.runtime.features import Features
+from emolens.runtime.featurisers import Featuriser
+from emolens.runtime.manifest import GRAPH_FILE, Component, LabelSet, Manifest, Precision
+from emolens.runtime.windowing import split_windows
+from emolens.training.export.graph import export_network
+
+_PARITY_TEXTS = 64
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A network and all that is needed to run it."""
+
+    network: nn.Module
+    featuriser: Featuriser
+    architecture: Component
+    window: int
+    precision: Precision = "int8"
+
+
+def write_folder(
+    folder: Path, trained: Trained, label_sets: dict[str, LabelSet], sample: Sequence[str]
+) -> Manifest:
+    """Create `folder`, with a graph that agrees with the network on the `sample` texts."""
+    folder.mkdir()
+    featuriser = trained.featuriser
+    windows = split_windows(sample[:_PARITY_TEXTS], featuriser, trained.window)
+    probes = _select(windows.features, windows.rows[:_PARITY_TEXTS])
+    manifest = Manifest(
+        architecture=trained.architecture,
+        precision=export_network(trained.network, probes, folder / GRAPH_FILE, trained.precision),
+        featuriser=Component(name=featuriser.name, settings=featuriser.save(folder)),
+        window=trained.window,
+        label_sets=label_sets,
+    )
+    manifest.write(folder)
+    return manifest
+
+
+def _select(features: Features, rows: np.ndarray) -> Features:
+    lengths = features.lengths[rows]
+    real = np.arange(lengths.max()) < lengths[:, None]
+    stacked = features.stack(rows, real.shape[1])
+    return Features(lengths, {name: values[real] for name, values in stacked.items()})

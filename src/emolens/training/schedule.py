@@ -1,0 +1,34 @@
+"""How long and how fast a network trains."""
+
+from pydantic import Field
+
+from emolens.runtime.manifest import Record
+
+
+class Schedule(Record):
+    """Settings of the training loop.
+
+    Attributes:
+        learning_rate: For the pretrained `encoder`, and for the rest unless it has its own.
+        head_learning_rate: For every layer outside the network's `encoder`.
+        warmup: The share of training over which the rate rises from zero.
+        decay: Whether the rate then falls linearly to zero.
+        patience: Stop after this many epochs without a better validation score.
+        max_minutes: Compress the schedule to end after this long.
+    """
+
+    epochs: int = Field(gt=0)
+    batch_size: int = Field(gt=0)
+    learning_rate: float = Field(gt=0)
+    head_learning_rate: float | None = Field(None, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
+    warmup: float = Field(0.06, ge=0, lt=1)
+    decay: bool = True
+    patience: int = Field(3, gt=0)
+    max_minutes: float | None = Field(None, gt=0)
+
+    def rate_factor(self, done: float) -> float:
+        """The share of the full learning rate when the share `done` of training is over."""
+        if done < self.warmup:
+            return done / self.warmup
+        return max(0.0, (1 - done) / (1 - self.warmup)) if self.decay else 1.0
