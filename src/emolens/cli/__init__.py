@@ -1,4 +1,4 @@
-"""The `emolens` command: its list of subcommands, and the one place that turns errors into exits."""
+"""The `emolens` command: its subcommands, and the one place that turns errors into exits."""
 
 import os
 import sys

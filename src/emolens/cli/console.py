@@ -1,5 +1,6 @@
 """Output for people and programs, in which users' text is never markup or a terminal command."""
 
+import io
 import json
 import re
 import sys
@@ -10,6 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from emolens.tables.writers.text import TextSink
+
 # Control characters but tab and newline, the marks that reorder a line, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -19,10 +22,10 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def show(text: str) -> None:
+def show(text: str, *, end: str = "\n") -> None:
     """Print a result to standard output."""
     encoding = sys.stdout.encoding or "utf-8"
-    print(printable(text).encode(encoding, "replace").decode(encoding))
+    print(printable(text).encode(encoding, "replace").decode(encoding), end=end)
 
 
 def say(message: str) -> None:
@@ -33,6 +36,20 @@ def say(message: str) -> None:
 def print_json(value: object, *, indent: int | None = None) -> None:
     """Print `value` to standard output as JSON, in ASCII so that every locale and pipe takes it."""
     print(json.dumps(value, indent=indent))
+
+
+def table_stream() -> "TextSink":
+    """Return standard output for a table: exact UTF-8 for a pipe or file, safe for a screen."""
+    if sys.stdout.isatty():
+        return _Screen()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    return sys.stdout
+
+
+class _Screen:
+    def write(self, text: str) -> None:
+        show(text, end="")
 
 
 def rich_console(*, stderr: bool = False) -> "Console":

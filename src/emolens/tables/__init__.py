@@ -9,15 +9,18 @@ for batch in table.batches(): ...   # or stream every column
 from emolens.tables.cells import as_text, is_blank
 from emolens.tables.columns import detect_text_column, find_column
 from emolens.tables.reading import open_table
+from emolens.tables.scoring import Scored, score_table
 from emolens.tables.table import Batch, ReadOptions, Table
 
 __all__ = [
     "Batch",
     "ReadOptions",
+    "Scored",
     "Table",
     "as_text",
     "detect_text_column",
     "find_column",
     "is_blank",
     "open_table",
+    "score_table",
 ]

@@ -25,6 +25,12 @@ def as_text(cell: object) -> str:
     return "" if is_blank(cell) else str(cell)
 
 
+def as_utf8_text(cell: object) -> str:
+    """Like `as_text`, with lone surrogates, which JSON can hold and UTF-8 cannot, spelled out."""
+    text = as_text(cell)
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
 def is_figure(text: str) -> bool:
     """Whether `text` is a number, a date or a time, rather than a name or a sentence."""
     if len(text) > 40:

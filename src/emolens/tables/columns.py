@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import count
 from statistics import fmean
 
 from emolens.errors import InputError
@@ -110,6 +111,18 @@ def is_usual_name(name: str) -> bool:
     usual = [word in _TEXT_WORDS | _QUALIFIERS | _OTHER_WORDS for word in words]
     # Before an underscore anything goes: ticket_id, survey_answer.
     return bool(words) and (all(usual) or (usual[-1] and "_" in name and " " not in name))
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Return `names` with repeats numbered, for formats whose columns cannot share a name."""
+    taken = set(names)
+    distinct: dict[str, None] = {}
+    for name in names:
+        if name in distinct:
+            name = next(new for number in count(2) if (new := f"{name}_{number}") not in taken)
+            taken.add(name)
+        distinct[name] = None
+    return list(distinct)
 
 
 def list_names(names: Iterable[str]) -> str:

@@ -36,13 +36,18 @@ class DelimitedTable(Table):
             layout = find_layout(grid, options.header, expected, str(path))
         self._skipped = layout.skipped
 
-        # Some programs end the header, or every row but the header, with a separator.
+        # Some programs end the header, or some of the rows, with spare separators.
         names = layout.columns
-        widths = {len(cells) for cells in grid[layout.skipped :] if "".join(cells).strip()}
-        self._stored_width = widths.pop() if len(widths) == 1 else len(names)
-        if self._stored_width < len(names) and not any(names[self._stored_width :]):
-            names = names[: self._stored_width]
-        super().__init__(str(path), names, has_header=layout.has_header)
+        rows = [cells for cells in grid[layout.skipped :] if "".join(cells).strip()]
+        widest = max(map(len, rows), default=len(names))
+        if not "".join(names[widest:]).strip():
+            names = names[:widest]
+        # Where the last column may be empty, a spare empty cell could be a row pushed along by
+        # an unquoted comma.
+        self._spare_cells_are_padding = all(
+            cells[-1].strip() for cells in rows if len(cells) == len(names)
+        )
+        super().__init__(path, names, has_header=layout.has_header)
         self.notes = layout.notes()
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
@@ -74,7 +79,7 @@ class DelimitedTable(Table):
                 self.blank_rows += 1
             elif len(cells) == width:
                 yield number, cells
-            elif width < len(cells) == self._stored_width and not any(cells[width:]):
+            elif len(cells) > width and self._spare_cells_are_padding and not any(cells[width:]):
                 yield number, cells[:width]
             else:
                 raise self._ragged(number, len(cells))

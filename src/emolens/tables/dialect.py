@@ -98,17 +98,15 @@ def _named_header(rows: Sequence[list[str]], keys: Collection[str]) -> list[str]
 
 def _fit(lines: Sequence[str], separator: str, keys: Collection[str], *, is_table: bool) -> float:
     """Return the share of rows that `separator` cuts to one width, or 0 if it is punctuation."""
+    # Outside a CSV a stray quote is likely, and would swallow the rows that follow it.
     return max(
-        _fit_rows(_sample_rows(lines, dialect), separator, keys, is_table=is_table)
-        for dialect in (
-            Dialect(separator),
-            Dialect(separator, spaced=False, quoted=separator != "\t" and is_table),
-        )
+        _fit_rows(_sample_rows(lines, Dialect(separator, quoted)), separator, keys, is_table)
+        for quoted in {True, is_table and separator != "\t"}
     )
 
 
 def _fit_rows(
-    rows: Sequence[list[str]], separator: str, keys: Collection[str], *, is_table: bool
+    rows: Sequence[list[str]], separator: str, keys: Collection[str], is_table: bool
 ) -> float:
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:

@@ -28,14 +28,14 @@ class SheetTable(Table):
     """A sheet's values: strings, numbers, dates, and None for an empty cell."""
 
     def __init__(
-        self, sheet: CalamineSheet, name: str, header: bool | None, expected: Collection[str]
+        self, sheet: CalamineSheet, path: Path, header: bool | None, expected: Collection[str]
     ) -> None:
         self._sheet = sheet
         self.sheet_name = sheet.name
         grid = [list(map(as_text, cells)) for _, cells in islice(self._rows(), _LAYOUT_ROWS)]
-        layout = find_layout(grid, header, expected, name)
+        layout = find_layout(grid, header, expected, str(path))
         self._skipped = layout.skipped
-        super().__init__(name, layout.columns, has_header=layout.has_header)
+        super().__init__(path, layout.columns, has_header=layout.has_header)
         self.notes = layout.notes()
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
@@ -64,7 +64,7 @@ def open_sheet(path: Path, options: ReadOptions, expected: Collection[str]) -> S
     if not sheets:
         raise InputError(f"Expected rows in {path}, but it is empty.")
     if len(sheets) == 1:
-        return SheetTable(sheets[0], str(path), options.header, expected)
+        return SheetTable(sheets[0], path, options.header, expected)
 
     tables = [
         table for sheet in sheets if (table := _as_table(sheet, path, options.header, expected))
@@ -103,7 +103,7 @@ def _as_table(
 ) -> SheetTable | None:
     """Return the sheet's table, or None for a cover page, a few notes or a sheet of figures."""
     try:
-        table = SheetTable(sheet, str(path), header, expected)
+        table = SheetTable(sheet, path, header, expected)
         if expected:
             for name in expected:
                 table.find_column(name)
@@ -111,7 +111,7 @@ def _as_table(
             table.text_column()
     except InputError:
         # A sizeable sheet that needs more options may still be the one that is meant.
-        return SheetTable(sheet, str(path), False, ()) if _has_sentences(sheet) else None
+        return SheetTable(sheet, path, False, ()) if _has_sentences(sheet) else None
     is_cover = not names_columns(table.columns) and not _has_sentences(sheet)
     return None if is_cover or not table.sample[0] else table
 

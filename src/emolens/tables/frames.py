@@ -25,7 +25,7 @@ class FrameTable(Table):
                 "Expected each column of the data frame to have its own name, but some share "
                 "one. Rename them."
             ) from None
-        super().__init__("the data frame", [str(name) for name in self._frame.columns])
+        super().__init__(None, [str(name) for name in self._frame.columns])
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
         height = len(self._frame)

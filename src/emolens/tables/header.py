@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from emolens.errors import InputError
 from emolens.tables.cells import count_words, is_figure
@@ -66,35 +67,25 @@ def find_layout(grid: Grid, header: bool | None, expected: Collection[str], sour
 
 def names_columns(row: Sequence[str], keys: Collection[str] = ()) -> bool:
     """Whether `row` holds a usual column name, or one of the names whose `name_key` is given."""
-    return any(is_usual_name(cell) or name_key(cell) in keys for cell in row if cell)
+    return _count_names(row, keys) > 0
 
 
 def _header_under_title(rows: Grid, filled: Sequence[int], keys: Collection[str]) -> int | None:
     """Find a header below the first row. Only a header is reason enough to leave rows out."""
-    for place, index in enumerate(filled[1:MAX_TITLE_ROWS], start=1):
-        row, below = rows[index], rows[index + 1 :]
-        width = _count_filled(row)
-        widest_above = max(_count_filled(rows[above]) for above in filled[:place])
-        after_gap = index - filled[place - 1] > 1
-        # A title is narrower than its table, or else set apart and no header itself.
-        set_apart = after_gap and names_columns(row, keys) and not any(map(is_figure, row))
-        if width > widest_above:
-            if _is_header(row, below, keys) and not _heads(rows[filled[0]], row, keys):
-                return index
-        elif set_apart and width == widest_above and not _heads(rows[filled[0]], row, keys):
+    top = rows[filled[0]]
+    top_is_title = bool(top[0]) and _count_filled(top) == 1
+    top_names = 0 if top_is_title else _count_names(top, keys)
+    widest_above = 0
+    for above, index in pairwise(filled[:MAX_TITLE_ROWS]):
+        row = rows[index]
+        widest_above = max(widest_above, _count_filled(rows[above]))
+        width, names = _count_filled(row), _count_names(row, keys)
+        # A title is narrower than its table, or else set apart from it by an empty row.
+        wider = width > widest_above and (names or not top_names)
+        set_apart = width == widest_above and index > above + 1 and names > top_names
+        if (wider or set_apart) and _is_header(row, rows[index + 1 :], keys):
             return index
     return None
-
-
-def _heads(first: Sequence[str], row: Sequence[str], keys: Collection[str]) -> bool:
-    """Whether `first` is a better header than `row`, as ",text" is above any row of data."""
-    names = [sum(names_columns([cell], keys) for cell in cells) for cells in (first, row)]
-    return (
-        len(first) == len(row)
-        and names[0] > 0
-        and names[0]
-        >= names[1] + (first[0] != "") * (_count_filled(first) == 1 < _count_filled(row))
-    )
 
 
 def _is_header(first: Sequence[str], rest: Grid, keys: Collection[str]) -> bool | None:
@@ -118,7 +109,7 @@ def _is_header(first: Sequence[str], rest: Grid, keys: Collection[str]) -> bool 
     )
     if figures:
         return None if over_figures else False
-    if over_figures or (usual and not rest):
+    if over_figures:
         return True
     if any(cell in cells for cell, cells in columns):
         return names_columns(first)  # a label recurs; so does the header of joined files
@@ -130,6 +121,10 @@ def _is_header(first: Sequence[str], rest: Grid, keys: Collection[str]) -> bool 
 
 def _is_statement(cell: str) -> bool:
     return not cell.endswith(("?", ":")) and (count_words(cell) > 3 or cell.endswith((".", "!")))
+
+
+def _count_names(row: Sequence[str], keys: Collection[str]) -> int:
+    return sum(is_usual_name(cell) or name_key(cell) in keys for cell in row if cell)
 
 
 def _count_filled(row: Sequence[str]) -> int:

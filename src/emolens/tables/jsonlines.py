@@ -11,7 +11,7 @@ from emolens.tables.textfile import TextFile
 
 
 class JsonTable(Table):
-    """Rows are objects, whose keys are the columns, or bare strings. A missing key reads as None."""
+    """Rows are objects, whose keys are the columns, or bare strings. A missing key is None."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.file = TextFile(path, options.encoding)
@@ -22,7 +22,7 @@ class JsonTable(Table):
                 keys.update(record)
         if not keys:
             raise InputError(f"Expected rows in {path}, but it is empty.")
-        super().__init__(str(path), list(keys))
+        super().__init__(path, list(keys))
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
         with self.file.open() as (text, fraction_read):

@@ -19,7 +19,7 @@ class ParquetTable(Table):
         self._path = path
         with self._open() as file:
             self.schema = file.schema_arrow
-        super().__init__(str(path), self.schema.names)
+        super().__init__(path, self.schema.names)
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
         done = 0

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from emolens.tables.columns import detect_text_column, find_column
@@ -52,6 +53,7 @@ class Table(ABC):
     """A table that can be read any number of times, and holds no file open in between.
 
     Attributes:
+        path: The file, or None for a data frame.
         name: What to call it in a message.
         columns: The columns' names. Without a header they are column_1, column_2 and so on.
         has_header: Whether the names came from the table.
@@ -59,8 +61,11 @@ class Table(ABC):
         blank_rows: How many wholly empty rows the latest reading passed over.
     """
 
-    def __init__(self, name: str, columns: Sequence[str], *, has_header: bool = True) -> None:
-        self.name = name
+    def __init__(
+        self, path: Path | None, columns: Sequence[str], *, has_header: bool = True
+    ) -> None:
+        self.path = path
+        self.name = str(path or "the data frame")
         self.columns = list(columns)
         self.has_header = has_header
         self.notes: list[str] = []
