@@ -6,23 +6,31 @@ from typing import TYPE_CHECKING, Any
 from emolens.errors import EmolensError, InputError, MissingExtraError, ModelError
 
 if TYPE_CHECKING:
+    from emolens.explanation.results import Explanation
+    from emolens.evaluation import compare, evaluate
     from emolens.runtime.model import Model, load
     from emolens.runtime.results import Prediction
 
 __all__ = [
     "EmolensError",
+    "Explanation",
     "InputError",
     "MissingExtraError",
     "Model",
     "ModelError",
     "Prediction",
+    "compare",
+    "evaluate",
     "load",
 ]
 
 # Imported on first use, so that `import emolens` is instant and needs no extra.
 _HOMES = {
+    "Explanation": "explanation.results",
     "Model": "runtime.model",
     "Prediction": "runtime.results",
+    "compare": "evaluation",
+    "evaluate": "evaluation",
     "load": "runtime.model",
 }
 

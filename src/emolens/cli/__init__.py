@@ -16,6 +16,9 @@ from emolens.errors import EmolensError
 # Command name -> "module:function" in this package, in the order that --help lists them.
 COMMANDS = {
     "predict": "predict:predict",
+    "explain": "explain:explain",
+    "evaluate": "evaluate:evaluate",
+    "compare": "compare:compare",
 }
 
 BAD_INPUT = 2

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ from emolens.runtime.windowing import Windows, split_windows
 from emolens.text.cells import MAX_CHARACTERS, as_text, is_blank
 from emolens.text.fingerprints import fingerprints
 from emolens.text.language import foreign_language
+
+if TYPE_CHECKING:
+    from emolens.explanation.results import Explanation
 
 BUNDLED_FOLDER = Path(__file__).parents[1] / "bundled"
 BUNDLED_MODELS = ("default", "fast")
@@ -147,6 +150,12 @@ class Model:
                 yield previous()
         if finish:
             yield finish()
+
+    def explain(self, text: object, *, label: str | None = None) -> "Explanation":
+        """Which words count for and against `label`, by default the predicted one."""
+        from emolens.explanation.explain import explain
+
+        return explain(self, text, label=label)
 
     def output_columns(self, prefix: str = "pred_") -> list[str]:
         """The names of the columns that a scored table gains."""
