@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from emolens.errors import EmolensError, InputError, MissingExtraError, ModelError
 
 if TYPE_CHECKING:
-    from emolens.explanation.results import Explanation
     from emolens.evaluation import compare, evaluate
+    from emolens.explanation.results import Explanation
     from emolens.runtime.model import Model, load
     from emolens.runtime.results import Prediction
 
