@@ -1,0 +1,54 @@
+"""Names and ids as integers that do not depend on the order of the rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import count, repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emolens.tables.cells import as_text
+
+Indices = NDArray[np.intp]
+
+# pandas saves a column of whole numbers that has a gap as 12.0, 13.0.
+_WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+
+
+def as_keys(cells: Sequence[Any]) -> Sequence[str]:
+    """Spell the cells so that 12, 12.0, "12.0" and " 12 " are one key, and missing is ""."""
+    try:
+        joined = "".join(cells)
+    except TypeError:
+        return list(map(_as_key, cells))
+    if " " not in joined and ".0" not in joined and joined.isprintable():
+        return cells
+    keys = {cell: _as_key(cell) for cell in set(cells)}
+    return list(map(keys.__getitem__, cells))
+
+
+def number_keys(keys: Sequence[str]) -> dict[str, int]:
+    """Number the distinct keys from 0, shortest first so that "9" comes before "10"."""
+    distinct = dict.fromkeys(keys)
+    distinct.pop("", None)
+    return dict(zip(sorted(sorted(distinct), key=len), count()))
+
+
+def look_up(keys: Sequence[str], numbers: dict[str, int]) -> Indices:
+    """Each key's number, or -1 if it has none."""
+    return np.fromiter(map(numbers.get, keys, repeat(-1)), np.intp, len(keys))
+
+
+def encode(cells: Sequence[Any]) -> tuple[Indices, list[str]]:
+    """Each cell's number (-1 if it is blank), and the names that the numbers stand for."""
+    keys = as_keys(cells)
+    numbers = number_keys(keys)
+    return look_up(keys, numbers), list(numbers)
+
+
+def _as_key(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    key = as_text(cell).strip()
+    return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(key)) else key
