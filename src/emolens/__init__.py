@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from emolens.explanation.results import Explanation
     from emolens.runtime.model import Model, load
     from emolens.runtime.results import Prediction
+    from emolens.training.train import train
 
 __all__ = [
     "EmolensError",
@@ -22,6 +23,7 @@ __all__ = [
     "compare",
     "evaluate",
     "load",
+    "train",
 ]
 
 # Imported on first use, so that `import emolens` is instant and needs no extra.
@@ -32,6 +34,7 @@ _HOMES = {
     "compare": "evaluation",
     "evaluate": "evaluation",
     "load": "runtime.model",
+    "train": "training.train",
 }
 
 

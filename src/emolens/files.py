@@ -12,6 +12,11 @@ from emolens.errors import InputError
 StrPath = str | os.PathLike[str]
 
 
+def public_name(source: StrPath) -> str:
+    """A name for a model that others may read: a hub id whole, a path without its folders."""
+    return Path(source).resolve().name if Path(source).exists() else str(source)
+
+
 def refuse_overwriting_input(output: StrPath, inputs: Iterable[object]) -> None:
     """Raise if writing `output` would replace one of `inputs` (those that are paths)."""
     target = Path(output)

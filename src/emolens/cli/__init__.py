@@ -17,6 +17,7 @@ from emolens.errors import EmolensError
 COMMANDS = {
     "predict": "predict:predict",
     "explain": "explain:explain",
+    "train": "train:train",
     "evaluate": "evaluate:evaluate",
     "compare": "compare:compare",
 }

@@ -44,9 +44,11 @@ def foreign_language(text: str, accepted: Collection[str]) -> str | None:
 
 
 def languages_of(texts: Sequence[str]) -> list[str]:
-    """The languages of at least one in 200 of `texts`, commonest first; [] if none is clear."""
+    """The languages of at least one in 200 of `texts`, commonest first; [] if most are unclear."""
     sample = texts[:: max(1, len(texts) // 20_000)]
     found = Counter(filter(None, (foreign_language(text, ()) for text in sample)))
+    if found.total() * 2 < len(sample):
+        return []
     return [code for code, count in found.most_common() if count * 200 >= found.total()]
 
 

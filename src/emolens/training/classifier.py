@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from torch import Tensor, nn
 
 from emolens.errors import ModelError
+from emolens.files import public_name
 from emolens.runtime.manifest import GRAPH_FILE, Component
 from emolens.runtime.model import Model
 from emolens.training.encoders.base import Encoder
@@ -41,9 +42,10 @@ class Classifier(nn.Module):
             if isinstance(module, nn.Dropout):
                 module.p = rate
 
-    def describe(self) -> Component:
-        """The manifest's entry, from which `from_model` rebuilds the network."""
+    def describe(self, source: str) -> Component:
+        """The manifest's entry, from which `from_model` rebuilds a network begun from `source`."""
         settings: dict[str, Any] = {
+            "source": public_name(source),
             "outputs": self.output.out_features,
             "hidden": self.hidden.out_features if self.hidden else 0,
         }

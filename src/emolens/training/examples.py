@@ -78,6 +78,8 @@ def run_network(
     parts, start = [], 0
     while start < len(order):
         end = start + max(1, _SCORING_TOKENS[device.type] // features.lengths[rows[order[start]]])
-        parts.append(network(**padded(features, rows[order[start:end]], device))[output].float())
+        with torch.autocast(device.type, enabled=device.type == "cuda"):
+            outputs = network(**padded(features, rows[order[start:end]], device))
+        parts.append(outputs[output].float())
         start = end
     return torch.cat(parts).cpu().numpy()[order.argsort()]

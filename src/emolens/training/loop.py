@@ -149,7 +149,11 @@ class _Run:
         if not np.isfinite(state.loss_sum):
             raise ModelError("Training diverged: the loss is not finite. Lower the learning rate.")
         state.epoch += 1
-        figures = {"epoch": state.epoch, "training_loss": state.loss_sum / state.step}
+        figures = {
+            "epoch": state.epoch,
+            "steps": state.step,
+            "training_loss": state.loss_sum / state.step,
+        }
         state.history.append(figures | self.task.validate(self.network))
         state.step, state.loss_sum = 0, 0.0
         scores = [epoch.get("validation_score") for epoch in state.history]

@@ -32,3 +32,14 @@ class Schedule(Record):
         if done < self.warmup:
             return done / self.warmup
         return max(0.0, (1 - done) / (1 - self.warmup)) if self.decay else 1.0
+
+
+def schedule_for(rows: int, learning_rate: float) -> Schedule:
+    """For fine-tuning: few rows get many passes in small batches, and many rows the reverse."""
+    return Schedule(
+        epochs=min(12, max(2, round((250_000 / rows) ** 0.5))),
+        batch_size=16 if rows < 4000 else 32 if rows < 100_000 else 128,
+        learning_rate=learning_rate,
+        head_learning_rate=max(learning_rate, 1e-3),
+        patience=4,
+    )

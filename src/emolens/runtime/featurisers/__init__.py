@@ -13,6 +13,7 @@ from emolens.text.sentences import Span
 # A manifest picks from this table; it can never name code of its own.
 _FEATURISERS = {
     "informal": "informal:InformalFeaturiser",
+    "tfidf": "tfidf:TfidfFeaturiser",
     "tokenizer": "tokenizer:TokenizerFeaturiser",
 }
 

@@ -17,7 +17,7 @@ _PARITY_TEXTS = 64
 
 
 @dataclass(frozen=True)
-class Trained:
+class Exportable:
     """A network and all that is needed to run it."""
 
     network: nn.Module
@@ -28,18 +28,18 @@ class Trained:
 
 
 def write_folder(
-    folder: Path, trained: Trained, label_sets: dict[str, LabelSet], sample: Sequence[str]
+    folder: Path, model: Exportable, label_sets: dict[str, LabelSet], sample: Sequence[str]
 ) -> Manifest:
     """Create `folder`, with a graph that agrees with the network on the `sample` texts."""
     folder.mkdir()
-    featuriser = trained.featuriser
-    windows = split_windows(sample[:_PARITY_TEXTS], featuriser, trained.window)
+    featuriser = model.featuriser
+    windows = split_windows(sample[:_PARITY_TEXTS], featuriser, model.window)
     probes = _select(windows.features, windows.rows[:_PARITY_TEXTS])
     manifest = Manifest(
-        architecture=trained.architecture,
-        precision=export_network(trained.network, probes, folder / GRAPH_FILE, trained.precision),
+        architecture=model.architecture,
+        precision=export_network(model.network, probes, folder / GRAPH_FILE, model.precision),
         featuriser=Component(name=featuriser.name, settings=featuriser.save(folder)),
-        window=trained.window,
+        window=model.window,
         label_sets=label_sets,
     )
     manifest.write(folder)

@@ -2,7 +2,10 @@
 
 import io
 import warnings
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -39,12 +42,15 @@ def export_network(
     short = {name: np.resize(values, 6) for name, values in sample.tokens.items()}
     probes = Features.concatenate([sample, Features(np.array([1, 2, 3]), short)])
     rows = np.arange(len(probes))
-    expected = run_network(network, probes, rows)
+    with _mean_inputs(network) as mean_inputs:
+        expected = run_network(network, probes, rows)
 
     def write(precision: Precision) -> bool:
         model = onnx.load_from_string(exact)
-        if precision != "float32":
-            (to_int8 if precision == "int8" else to_float16)(model)
+        if precision == "int8":
+            to_int8(model, mean_inputs)
+        elif precision == "float16":
+            to_float16(model)
         onnx.save(model, path)
         [logits] = Graph(path).start(probes, rows, ["logits"])()
         errors = np.abs(logits - expected).mean(axis=1) / max(expected.std(), 1e-3)
@@ -92,6 +98,23 @@ def trace(
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     return model.SerializeToString()
+
+
+@contextmanager
+def _mean_inputs(network: nn.Module) -> Iterator[dict[str, np.ndarray]]:
+    """Fill a dict with each linear layer's mean input over what runs within the block."""
+    seen: dict[str, list[Tensor]] = defaultdict(list)
+
+    def record(name: str, layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        seen[name].append(inputs[0].flatten(0, -2).mean(0))
+
+    means: dict[str, np.ndarray] = {}
+    with ExitStack() as hooks:
+        for name, layer in network.named_modules():
+            if isinstance(layer, nn.Linear):
+                hooks.enter_context(layer.register_forward_pre_hook(partial(record, name)))
+        yield means
+    means |= {name: torch.stack(batches).mean(0).numpy() for name, batches in seen.items()}
 
 
 class _Positional(nn.Module):

@@ -1,5 +1,6 @@
 """Stores a graph's weights in fewer bits, and reads them back."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,11 @@ _MATRIX_LEVELS = 63
 _LEVELS = 127
 
 
-def to_int8(model: onnx.ModelProto) -> None:
+def to_int8(model: onnx.ModelProto, mean_inputs: Mapping[str, np.ndarray]) -> None:
     """Run linear layers in integers, and store them and the embeddings as int8.
 
     Each token's activations get their own scale, so a text's scores never depend on its batch.
+    `mean_inputs` holds each linear layer's typical input, by the layer's name.
     """
     graph = _Rewriter(model)
     transposed = {
@@ -24,7 +26,7 @@ def to_int8(model: onnx.ModelProto) -> None:
     }
     for node in graph.nodes:
         if node.op_type == "MatMul" and graph.is_large(transposed.get(node.input[1], "")):
-            graph.integer_product(node, transposed[node.input[1]])
+            graph.integer_product(node, transposed[node.input[1]], mean_inputs)
         elif node.op_type == "Gather" and graph.is_large(node.input[0]):
             graph.integer_lookup(node)
         else:
@@ -95,7 +97,9 @@ class _Rewriter:
         self.rewritten.append(helper.make_node(operator, inputs, [output], **attributes))  # type: ignore[arg-type]
         return output
 
-    def integer_product(self, node: NodeProto, weight: str) -> None:
+    def integer_product(
+        self, node: NodeProto, weight: str, mean_inputs: Mapping[str, np.ndarray]
+    ) -> None:
         source, result = node.input[0], node.output[0]
         step = self.constant("activation_step", np.array(1 / _LEVELS, np.float32))
         zero = self.constant("activation_zero", np.array(128, np.uint8))
@@ -107,6 +111,16 @@ class _Rewriter:
             unit = self.add("Div", [source, peak], f"{source}.unit")
             self.add("QuantizeLinear", [unit, step, zero], integers)
         values, scales = _rounded(self.array(weight), _MATRIX_LEVELS)
+        layer = weight.removesuffix(".weight")
+        if (
+            layer in mean_inputs
+            and f"{layer}.bias" in self.weights
+            and weight not in self.quantised
+        ):
+            # A few inputs are always large, so most of the rounding error is a constant shift.
+            shift = (self.array(weight) - values * scales) @ mean_inputs[layer]
+            self.constant(f"{layer}.bias", self.array(f"{layer}.bias") + shift)
+        self.quantised.add(weight)
         columns = self.constant(f"{weight}.columns", values.T)
         column_scales = self.constant(f"{weight}.column_scales", scales.ravel())
         inputs = [integers, columns, step, column_scales, zero]

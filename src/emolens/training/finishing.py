@@ -1,0 +1,71 @@
+"""The last steps for any model made from labelled rows: its record, its test and its card."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from emolens.evaluation import Evaluation, evaluate
+from emolens.runtime.manifest import SEEN_FILE
+from emolens.runtime.model import Model, load
+from emolens.text.fingerprints import fingerprints
+from emolens.training.cards import write_card
+from emolens.training.splits import Splits
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """A new model, and how it does on test rows that played no part in making it.
+
+    Attributes:
+        evaluation: None if no rows were held out for a test.
+        rows: How many training, validation and test rows there were.
+        notes: What the data check found and did.
+    """
+
+    model: Model
+    evaluation: Evaluation | None
+    rows: dict[str, int]
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The test figures, with the model's path, the splits and the notes, ready for JSON."""
+        figures = self.evaluation.to_dict() if self.evaluation else {}
+        return figures | {"model": self.model.source, "splits": self.rows, "data_check": self.notes}
+
+
+def data_fingerprint(splits: Splits) -> str:
+    """Changes if any text, label or context cell of the training or validation rows does."""
+    digest = hashlib.sha256()
+    for rows in (splits.training, splits.validation):
+        for values in (rows.texts, rows.labels, *rows.context.values()):
+            for value in values:
+                digest.update(f"{value}\0".encode(errors="replace"))
+        digest.update(rows.targets.tobytes())
+    return digest.hexdigest()
+
+
+def record_seen(folder: Path, texts: Iterable[str], earlier: Iterable[Path] = ()) -> None:
+    """Save hashes of `texts`, and of what the `earlier` models saw, for leak checks."""
+    files = [source / SEEN_FILE for source in earlier]
+    inherited = [np.fromfile(path, "<u8") for path in files if path.exists()]
+    np.unique(np.concatenate([fingerprints(texts), *inherited])).tofile(folder / SEEN_FILE)
+
+
+def test_and_describe(draft: Path, name: str, origin: str, splits: Splits) -> Evaluation | None:
+    """Score the finished model in `draft` on the test rows, and write its card."""
+    model = load(draft)
+    evaluation = None if splits.test is None else evaluate(model, splits.test)
+    sizes = ", ".join(f"{count:,} {side}" for side, count in row_counts(splits).items())
+    data = "\n".join([f"Rows: {sizes}.\n", *(f"- {note}" for note in splits.notes)])
+    results = evaluation.markdown() if evaluation else "No rows were held out for a test."
+    write_card(model, name, origin, {"Data": data, "Results on the test rows": results})
+    return evaluation
+
+
+def row_counts(splits: Splits) -> dict[str, int]:
+    sides = {"training": splits.training, "validation": splits.validation, "test": splits.test}
+    return {side: len(rows) for side, rows in sides.items() if rows is not None}

@@ -1,0 +1,67 @@
+"""Where a new model goes, and where its unfinished training waits."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from emolens.errors import InputError
+from emolens.files import StrPath, refuse_overwriting_input, written_aside
+from emolens.runtime.manifest import MANIFEST_FILE
+
+_RUN_FILE = "run.sha256"
+
+
+def checked_output(output: StrPath, inputs: Iterable[object], *, overwrite: bool) -> Path:
+    """The path `output`, once it is sure that a model can be written there and lose nothing."""
+    folder = Path(output).expanduser()
+    refuse_overwriting_input(folder, inputs)
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        if not _is_model(folder):
+            raise InputError(f"{output} exists and is not a model folder. Choose another output.")
+        if not overwrite:
+            raise InputError(
+                f"{output} already holds a model. Choose another output, or pass --overwrite."
+            )
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def checkpoint_folder(output: Path, run: object, *, resume: bool, overwrite: bool) -> Path:
+    """A folder beside `output` for the checkpoints of `run`, its data and settings as JSON."""
+    folder = output.resolve().with_name(f"{output.resolve().name}.checkpoint")
+    identity = hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
+    saved = list(folder.glob("*.pt"))
+    if saved and resume and (folder / _RUN_FILE).read_text() != identity:
+        raise InputError(
+            f"{folder} comes from other data or settings. Repeat the first command with --resume, "
+            "or start again with --overwrite alone."
+        )
+    if saved and not resume:
+        if not overwrite:
+            raise InputError(
+                f"{folder} holds unfinished training. Pass --resume to go on, "
+                "or --overwrite to start again."
+            )
+        for path in saved:
+            path.unlink(missing_ok=True)
+    folder.mkdir(exist_ok=True)
+    (folder / _RUN_FILE).write_text(identity)
+    return folder
+
+
+@contextmanager
+def new_model(output: Path, checkpoints: Path | None = None) -> Iterator[Path]:
+    """Yield a path to build a model at. Only on success does it replace `output`."""
+    with written_aside(output) as draft:
+        yield draft
+    if checkpoints:
+        shutil.rmtree(checkpoints)
+
+
+def _is_model(folder: Path) -> bool:
+    # Web apps and browser extensions have a manifest.json too.
+    manifest = folder / MANIFEST_FILE
+    return manifest.is_file() and b'"label_sets"' in manifest.read_bytes()

@@ -1,0 +1,87 @@
+"""`train`: from labelled rows to a calibrated model and a true estimate of it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from emolens.errors import require_extra
+from emolens.files import StrPath
+from emolens.tables import ReadOptions
+from emolens.training.architectures import architecture_named
+from emolens.training.config import ConfigSource, train_config
+from emolens.training.finishing import TrainingResult
+from emolens.training.output import checked_output
+from emolens.training.reading import read_splits
+
+
+def require_training() -> None:
+    require_extra("train", "torch", "transformers", "accelerate", "onnx", "sklearn")
+
+
+def train(
+    data: Any,
+    output: StrPath,
+    *,
+    architecture: str | None = None,
+    encoder: str | None = None,
+    validation: Any = None,
+    test: Any = None,
+    config: ConfigSource = None,
+    seed: int | None = None,
+    text_column: str | None = None,
+    label_column: str | list[str] | None = None,
+    thread_column: str | None = None,
+    author_column: str | None = None,
+    time_column: str | None = None,
+    id_column: str | None = None,
+    parent_column: str | None = None,
+    options: ReadOptions | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    on_note: Callable[[str], None] | None = None,
+    on_progress: Callable[[float, str], None] | None = None,
+) -> TrainingResult:
+    """Check and split `data`, train, calibrate, export to the folder `output`, and test.
+
+    Args:
+        data: A path or a data frame with texts and labels.
+        architecture: "encoder" by default; docs/training.md lists the others.
+        encoder: "default", "fast", or a Hugging Face id or folder. By default it suits the
+            data's language.
+        validation: Rows for early stopping and calibration; held out of `data` by default.
+        test: Rows for the final figures; held out of `data` by default.
+        config: A TOML file, or a mapping of the same keys.
+        options: How to read the files, where that cannot be seen from them.
+        resume: Go on from the checkpoint that an interrupted run left beside `output`.
+        overwrite: Replace an existing model, once the new one is finished.
+        on_note: Told each finding of the data check, before training starts.
+        on_progress: Told the share of training that is done, and what is going on.
+    """
+    require_training()
+    settings = train_config(config, architecture=architecture, encoder=encoder, seed=seed)
+    folder = checked_output(output, [data, validation, test, config], overwrite=overwrite)
+    splits = read_splits(
+        data,
+        settings,
+        validation=validation,
+        test=test,
+        text_column=text_column,
+        label_column=label_column,
+        context_columns={
+            "thread": thread_column,
+            "author": author_column,
+            "time": time_column,
+            "id": id_column,
+            "parent": parent_column,
+        },
+        options=options,
+        whole_threads=architecture_named(settings.architecture, settings.settings).reads_context,
+    )
+    if on_note:
+        for note in splits.notes:
+            on_note(note)
+
+    from emolens.training.pipeline import train_splits
+
+    return train_splits(
+        splits, settings, folder, resume=resume, overwrite=overwrite, progress=on_progress
+    )
