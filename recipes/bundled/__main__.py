@@ -1,0 +1,33 @@
+"""Builds the bundled models, one step at a time. README.md here describes the steps."""
+
+import argparse
+from pathlib import Path
+
+from recipes.bundled.lessons import write_lessons, write_variations
+from recipes.bundled.settings import read_recipe
+from recipes.bundled.student import train_student
+from recipes.bundled.teachers import score_pool
+
+parser = argparse.ArgumentParser(prog="python -m recipes.bundled", description=__doc__)
+parser.add_argument("step", choices=["teacher", "variations", "lessons", "student"])
+parser.add_argument("name", nargs="?", default="default", help="which student")
+parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
+parser.add_argument("--work", type=Path, required=True, help="where steps leave their results")
+parser.add_argument("--recipe", type=Path, default=Path(__file__).with_name("recipe.toml"))
+parser.add_argument("--exclude", type=Path, help="texts never to train on, one a line")
+arguments = parser.parse_args()
+recipe, data, work = read_recipe(arguments.recipe), arguments.data, arguments.work
+work.mkdir(parents=True, exist_ok=True)
+own_teacher = work / "teacher.npz"
+teacher = own_teacher if own_teacher.exists() else data / "pool" / "teacher.npz"
+
+match arguments.step:
+    case "teacher":
+        score_pool(recipe.teacher, data, own_teacher)
+    case "variations":
+        write_variations(recipe, data, teacher, work)
+    case "lessons":
+        excluded = arguments.exclude.read_text("utf-8").splitlines() if arguments.exclude else []
+        write_lessons(recipe, data, teacher, work, excluded)
+    case "student":
+        train_student(recipe, arguments.name, data, work)
