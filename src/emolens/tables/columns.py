@@ -73,16 +73,15 @@ def detect_text_column(
     worded = [i for i, texts in enumerate(values) if 2 * sum(map(is_figure, texts)) < len(texts)]
     prose = [i for i in worded if fmean(map(count_words, values[i])) >= _SENTENCE_WORDS]
     named = [i for i, name in enumerate(columns) if _names_texts(name)]
-    unnamed_prose = [i for i in prose if not _OTHER_WORDS.intersection(_words(columns[i])[-1:])]
+    unnamed = [i for i in worded if not _OTHER_WORDS.intersection(_words(columns[i])[-1:])]
 
     candidates = (
         [i for i in named if name_key(columns[i]) == "text"]
         or [i for i in named if i in prose]
         # A "feedback" column of Good and Bad, beside sentences, is not obviously the one.
-        or sorted({*(i for i in named if i in worded or not values[i]), *unnamed_prose})
+        or sorted({*(i for i in named if i in worded or not values[i]), *set(unnamed) & set(prose)})
         or prose
-        or [i for i in worded if not _OTHER_WORDS.intersection(_words(columns[i]))]
-        or worded
+        or [i for i in unnamed if any(count_words(text) > 1 for text in values[i])]
     )
     if len(candidates) == 1:
         return candidates[0]

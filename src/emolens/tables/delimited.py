@@ -103,6 +103,6 @@ class DelimitedTable(Table):
         )
         return InputError(
             f"Expected {width} cells in row {number} of {self.name}, as in its "
-            f"{'header' if self.has_header else 'first row'}, but found {found}. {advice}. "
+            f"{'header' if self.has_header else 'other rows'}, but found {found}. {advice}. "
             "If each line is one text, add --separator none."
         )

@@ -61,14 +61,17 @@ def find_dialect(file: TextFile, separator: str | None, expected: Collection[str
     elif lines and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?\s*', lines[0])):
         separator = declared[1]
     else:
-        fits = {mark: _fit(lines, mark, keys, is_table=is_table) for mark in _SEPARATORS}
-        separator = max(fits, key=fits.__getitem__) if any(fits.values()) else NO_SEPARATOR
+        # Outside a CSV a stray quote is likely, and would swallow the rows that follow it.
+        trials = [Dialect(mark, q) for mark in _SEPARATORS for q in {True, is_csv and mark != "\t"}]
+        fits = {trial: _fit(lines, trial, keys, is_table) for trial in trials}
+        best = max(trials, key=fits.__getitem__)
+        separator = best.separator if fits[best] else NO_SEPARATOR
 
     dialect = Dialect(separator)
     if separator == NO_SEPARATOR:
         return replace(dialect, quoted=is_table and _parses(file, dialect))
     header = _named_header(_sample_rows(lines, dialect), keys)
-    if header and all(cell.startswith(" ") for cell in header[1:]):
+    if header and _is_spaced(header):
         return replace(dialect, spaced=True)
     if is_csv and separator != "\t":
         return dialect
@@ -96,29 +99,27 @@ def _named_header(rows: Sequence[list[str]], keys: Collection[str]) -> list[str]
     return max(named, key=len, default=None)
 
 
-def _fit(lines: Sequence[str], separator: str, keys: Collection[str], *, is_table: bool) -> float:
-    """Return the share of rows that `separator` cuts to one width, or 0 if it is punctuation."""
-    # Outside a CSV a stray quote is likely, and would swallow the rows that follow it.
-    return max(
-        _fit_rows(_sample_rows(lines, Dialect(separator, quoted)), separator, keys, is_table)
-        for quoted in {True, is_table and separator != "\t"}
-    )
+def _is_spaced(header: Sequence[str]) -> bool:
+    return all(cell.startswith(" ") for cell in header[1:])
 
 
-def _fit_rows(
-    rows: Sequence[list[str]], separator: str, keys: Collection[str], is_table: bool
-) -> float:
+def _fit(lines: Sequence[str], dialect: Dialect, keys: Collection[str], is_table: bool) -> float:
+    """Return the share of rows that `dialect` cuts to one width, plus 1 if it reveals a header.
+
+    It is 0 where the separator is only punctuation.
+    """
+    rows = _sample_rows(lines, dialect)
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
         return 0
     regular = max(widths.values()) / len(rows)
     if header := _named_header(rows, keys):
-        body = rows[rows.index(header) :]
-        spaced = all(cell.startswith(" ") for cell in header[1:])
-        if sum(len(row) > 1 for row in body) > 0.8 * len(body) or (
-            header is rows[0] and not spaced
-        ):
+        start, spaced = rows.index(header), _is_spaced(header)
+        body = _sample_rows(lines, replace(dialect, spaced=spaced))[start:]
+        is_whole = sum(len(row) == len(header) for row in body) > 0.8 * len(body)
+        if is_whole or (not spaced and all(len(row) == 1 for row in rows[:start])):
             return 1 + regular
+    separator = dialect.separator
     # In prose a space follows each comma or semicolon; in a table it seldom does.
     tight = sum(
         any(separator == "\t" or not cell.startswith(" ") for cell in row[1:])

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import mode
 
 from emolens.errors import InputError
 from emolens.tables.cells import count_words, is_figure
@@ -60,7 +61,7 @@ def find_layout(grid: Grid, header: bool | None, expected: Collection[str], sour
         )
     if header:
         return Layout(list(grid[start]), True, start + 1, filled.index(start))
-    width = len(rows[start])
+    width = mode(len(rows[index]) for index in filled)
     names = ["text"] if width == 1 else [f"column_{number + 1}" for number in range(width)]
     return Layout(names, False, 0)
 
@@ -108,7 +109,7 @@ def _is_header(first: Sequence[str], rest: Grid, keys: Collection[str]) -> bool 
         for cell, cells in columns
     )
     if figures:
-        return None if over_figures else False
+        return None if usual or over_figures else False
     if over_figures:
         return True
     if any(cell in cells for cell, cells in columns):

@@ -11,8 +11,6 @@ from typing import IO, TextIO, cast
 from emolens.errors import InputError
 
 _EVIDENCE_BYTES = 200_000
-# Ordinary ASCII, such as "+1" or "~{", can pass for these.
-_ASCII_LOOKALIKES = ("utf-7", "hz")
 
 
 def format_suffix(path: Path) -> str:
@@ -40,9 +38,13 @@ class TextFile:
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path = path
-        evidence = self._evidence()
-        self.is_ascii = evidence.isascii() and b"\0" not in evidence
-        self.encoding = check_encoding(encoding) if encoding else self._detect(evidence)
+        self.is_ascii = False
+        if encoding:
+            self.encoding = check_encoding(encoding)
+        else:
+            evidence = self._evidence()
+            self.is_ascii = evidence.isascii() and b"\0" not in evidence  # NULs may be UTF-16
+            self.encoding = "utf-8" if self.is_ascii else self._detect(evidence)
 
     @contextmanager
     def open(self) -> Iterator[tuple[TextIO, Callable[[], float]]]:
@@ -92,7 +94,6 @@ class TextFile:
             max_bytes=_EVIDENCE_BYTES,
             prefer_superset=True,
             compat_names=False,
-            exclude_encodings=_ASCII_LOOKALIKES,
         )
         if found["encoding"] is None:
             raise InputError(
