@@ -13,7 +13,7 @@ from emolens.training.encoders.hub import load_hub_encoder
 from recipes.bundled import sources
 from recipes.bundled.settings import Recipe
 from recipes.bundled.sources import FINE, Labelled, column
-from recipes.bundled.teachers import joined, train_and_score
+from recipes.bundled.teachers import Teacher, joined
 from recipes.bundled.written import generated, written
 
 LABELLED_SOURCE = "goemotions+brighter"
@@ -54,11 +54,11 @@ def write_lessons(
     own = allowed(own_texts, own_targets)
     made = allowed(*generated([text for text in plain if len(text.split()) <= 10]))
     real = allowed(scored, scores)
-    unscored = sources.pool(data, "unscored")[0] + json.loads(
-        (work / "variations.json").read_text()
-    )
     training = joined([real, _rows((scored, scores), is_labelled), own, own, own, made])
-    opinions = train_and_score(recipe.assistant, training, scored + own[0] + unscored, data)
+    assistant = Teacher(recipe.assistant, training, data)
+    unscored = sources.pool(data, "unscored")[0]
+    unscored += json.loads((work / "variations.json").read_text())
+    opinions = assistant.scores(scored + own[0] + unscored)
     on_scored, on_own, on_unscored = np.split(opinions, np.cumsum([len(scored), len(own[0])]))
 
     blended = 0.6 * scores + 0.4 * on_scored

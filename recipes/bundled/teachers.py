@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from emolens.runtime.decisions import probabilities
 from emolens.training.classifier import Classifier
@@ -18,25 +19,31 @@ from recipes.bundled.sources import BASIC, COLUMNS, FINE, OUTPUTS, Labelled
 _WINDOW = 256
 
 
-def train_and_score(
-    settings: TeacherSettings, training: Labelled, texts: Sequence[str], data: Path
-) -> np.ndarray:
-    """The mean score that models trained with each seed give to `texts`."""
-    total = np.zeros((len(texts), COLUMNS), np.float32)
-    for seed in settings.seeds:
-        encoder, featuriser = load_hub_encoder(settings.encoder)
-        network = Classifier(encoder, COLUMNS)
-        task = Classification(
-            Examples.of(*training, featuriser, _WINDOW),
-            Examples.of(*sources.goemotions(data, "dev"), featuriser, _WINDOW),
-            OUTPUTS,
-        )
-        print(*fit(network, task, settings.schedule, seed=seed), sep="\n", flush=True)
-        features = featuriser.encode(texts)
+class Teacher:
+    """Large models, one for each seed, whose scores are averaged."""
+
+    def __init__(self, settings: TeacherSettings, training: Labelled, data: Path) -> None:
+        self.networks = []
+        for seed in settings.seeds:
+            torch.manual_seed(seed)
+            encoder, self.featuriser = load_hub_encoder(settings.encoder)
+            network = Classifier(encoder, COLUMNS)
+            task = Classification(
+                Examples.of(*training, self.featuriser, _WINDOW),
+                Examples.of(*sources.goemotions(data, "dev"), self.featuriser, _WINDOW),
+                OUTPUTS,
+            )
+            print(*fit(network, task, settings.schedule, seed=seed), sep="\n", flush=True)
+            self.networks.append(network)
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        features = self.featuriser.encode(texts)
         # Longer texts keep zero scores: no student is shown them.
-        rows = np.flatnonzero(features.lengths <= encoder.max_tokens)
-        total[rows] += probabilities(run_network(network, features, rows), multi_label=True)
-    return total / len(settings.seeds)
+        rows = np.flatnonzero(features.lengths <= _WINDOW)
+        total = np.zeros((len(texts), COLUMNS), np.float32)
+        for network in self.networks:
+            total[rows] += probabilities(run_network(network, features, rows), multi_label=True)
+        return total / len(self.networks)
 
 
 def score_pool(settings: TeacherSettings, data: Path, output: Path) -> None:
@@ -49,7 +56,7 @@ def score_pool(settings: TeacherSettings, data: Path, output: Path) -> None:
         brighter,
         (xed_texts[::3], xed_targets[::3]),
     ]
-    scores = train_and_score(settings, joined(parts), sources.pool(data, "scored")[0], data)
+    scores = Teacher(settings, joined(parts), data).scores(sources.pool(data, "scored")[0])
     fine, basic = np.hsplit(scores.astype(np.float16), [len(FINE)])
     np.savez_compressed(output, fine=fine, basic=basic, fine_labels=FINE, basic_labels=BASIC)
 

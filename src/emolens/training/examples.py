@@ -1,12 +1,14 @@
 """Featurised texts with targets, served to a network in padded batches."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from emolens.runtime.features import Features, Rows
 from emolens.runtime.featurisers import Featuriser
@@ -63,6 +65,13 @@ def padded(features: Features, rows: Rows, device: torch.device) -> dict[str, Te
     }
 
 
+def any_length_attention() -> AbstractContextManager[None]:
+    """Leave out cuDNN's attention, which builds a new plan for every batch length."""
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
+
+
 def device_of(network: nn.Module) -> torch.device:
     return next(iter(network.state_dict().values())).device
 
@@ -78,7 +87,7 @@ def run_network(
     parts, start = [], 0
     while start < len(order):
         end = start + max(1, _SCORING_TOKENS[device.type] // features.lengths[rows[order[start]]])
-        with torch.autocast(device.type, enabled=device.type == "cuda"):
+        with torch.autocast(device.type, enabled=device.type == "cuda"), any_length_attention():
             outputs = network(**padded(features, rows[order[start:end]], device))
         parts.append(outputs[output].float())
         start = end

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from emolens.errors import ModelError
 from emolens.files import written_aside
+from emolens.training.examples import any_length_attention
 from emolens.training.schedule import Schedule
 from emolens.training.tasks import Task
 
@@ -61,7 +62,8 @@ def fit(
 
     If the file `checkpoint` exists, training goes on from it to the same result.
     """
-    return _Run(network, task, schedule, seed, checkpoint, progress).finish()
+    with any_length_attention():
+        return _Run(network, task, schedule, seed, checkpoint, progress).finish()
 
 
 class _Run:
@@ -94,6 +96,8 @@ class _Run:
             self._end_epoch(out_of_time)
             self._save()
         self.accelerator.unwrap_model(self.prepared, keep_fp32_wrapper=False)
+        # Else Accelerate would skip this network in a later stage, and leave it in full precision.
+        vars(self.network).pop("_is_accelerate_prepared", None)
         self.network.zero_grad()
         if self.state.best_weights:
             self.network.load_state_dict(self.state.best_weights)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from torch import nn
@@ -76,10 +76,16 @@ class Architecture(Record):
     Attributes:
         balance: What it does about rare labels, unless configured.
         reads_context: Whether it uses the thread, author, time, id and parent columns.
+        search_space: What `tune` varies, by dotted configuration key: a list of choices,
+            (low, high) or (low, high, "log").
     """
 
     balance: ClassVar[Balance] = "none"
     reads_context: ClassVar[bool] = False
+    search_space: ClassVar[dict[str, Any]] = {
+        "schedule.learning_rate": (1e-5, 3e-3, "log"),
+        "schedule.batch_size": [16, 32, 64],
+    }
 
     def build(self, training: Labelled) -> Exportable:
         """The untrained network and its featuriser, fitted on `training` alone."""
