@@ -1,7 +1,7 @@
 """Figures as tables of strings, worded once for the terminal, Markdown and HTML."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 from emolens.evaluation.bootstrap import Interval
 from emolens.evaluation.figures import Figures
@@ -48,8 +48,8 @@ def span(interval: Interval | None, sign: str = "") -> str:
     return " to ".join(number(end, sign) for end in interval or ())
 
 
-def count_rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+def count_rows(count: SupportsInt) -> str:
+    return "1 row" if int(count) == 1 else f"{int(count):,} rows"
 
 
 def metric_name(key: str, *, multi_label: bool) -> str:
@@ -88,4 +88,5 @@ def label_grid(figures: Figures) -> Grid:
     for mean in ("macro", "weighted", "micro"):
         values = [number(getattr(figures, f"{mean}_{m}")) for m in ("precision", "recall", "f1")]
         rows.append([f"({mean})", "", *values, span(figures.intervals[f"{mean}_f1"]), "", ""])
-    return Grid(["Label", "Rows", "Precision", "Recall", "F1", "95% interval", "ROC", "PR"], rows)
+    header = ["Label", "Rows", "Precision", "Recall", "F1", "F1 interval", "ROC AUC", "PR AUC"]
+    return Grid(header, rows)

@@ -19,6 +19,7 @@ from emolens.runtime.model import Model, load
 from emolens.runtime.results import Results
 from emolens.tables import ReadOptions
 from emolens.tables.columns import list_names
+from emolens.tables.label_cells import DELIMITERS
 from emolens.tables.labelled import Labelled, read_labelled
 
 _FEW_ROWS = 100
@@ -112,7 +113,11 @@ def evaluate_alike(
     renames = read_label_map(label_map)
     if not isinstance(data, Labelled):
         data = read_labelled(
-            data, text_column=text_column, label_column=label_column, options=options
+            data,
+            text_column=text_column,
+            label_column=label_column,
+            multi_label=False if any(map(_has_delimited_labels, loaded)) else None,
+            options=options,
         )
     joinings = [Joining.of(data, model.labels, renames) for model in loaded]
     usable, notes = _usable_rows(data, joinings[0])
@@ -150,6 +155,11 @@ def evaluate_alike(
             )
         )
     return evaluations
+
+
+def _has_delimited_labels(model: Model) -> bool:
+    """Whether the model has a class such as "joy, mild", which the reader must not split."""
+    return not model.multi_label and any(mark in "".join(model.labels) for mark in DELIMITERS)
 
 
 def _usable_rows(data: Labelled, joining: Joining) -> tuple[np.ndarray, list[str]]:

@@ -17,11 +17,13 @@ from emolens.tables.cells import as_text, count_words
 from emolens.tables.columns import list_names
 
 MAX_LABELS = 1000
+DELIMITERS = "|;,"
 FLAG_SPELLINGS = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("", "x")]
 
 _FLAGS = {spelling: bool(value) for pair in FLAG_SPELLINGS for value, spelling in enumerate(pair)}
 _MISSING = frozenset(["NA", "<NA>", "#N/A", "NaN", "nan", "NULL", "null"])  # as programs write it
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_ZERO_OR_ONE = re.compile(r"\+?0*([01])(?:[.,]0{0,2}|\.0+)?(?:[eE][-+]?0+)?")
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _FEW_LABELS = 30
 
@@ -40,7 +42,15 @@ def spell(cell: object) -> str:
 def label_key(label: str) -> str:
     """The form in which two spellings are the same label."""
     key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key.removesuffix(".") or key
+
+
+def flag_key(cell: object) -> str:
+    """A cell of a 0/1 column as `FLAG_SPELLINGS` would spell it, and "" if it is missing."""
+    text = spell(cell).strip()
+    if number := _ZERO_OR_ONE.fullmatch(text):
+        return number[1]
+    return "" if text in _MISSING else label_key(text)
 
 
 class CodedColumn:
@@ -77,8 +87,9 @@ def parse_flag_columns(columns: Sequence[CodedColumn], row_numbers: np.ndarray) 
     """Read one 0/1 column a label. A row is unlabelled only if all its cells are empty."""
     targets = np.zeros((len(row_numbers), len(columns)), bool)
     unlabelled = np.ones(len(row_numbers), bool)
+    gaps = np.zeros(len(row_numbers), bool)
     for index, column in enumerate(columns):
-        keys = ["" if cell in _MISSING else label_key(cell) for cell in column.cells]
+        keys = list(map(flag_key, column.cells))
         if (code := next((i for i, key in enumerate(keys) if key not in _FLAGS), None)) is not None:
             raise InputError(
                 f"Expected 0 or 1 in the label column {column.name!r}, but row "
@@ -87,14 +98,19 @@ def parse_flag_columns(columns: Sequence[CodedColumn], row_numbers: np.ndarray) 
                 "--label-column."
             )
         targets[:, index] = np.array([_FLAGS[key] for key in keys])[column.codes]
-        unlabelled &= np.array([not key for key in keys])[column.codes]
+        empty = np.array([not key for key in keys])[column.codes]
+        unlabelled &= empty
+        if any(key and not _FLAGS[key] for key in keys):
+            gaps |= empty  # this column spells out its zeros, so an empty cell may be a slip
     labels = [" ".join(column.name.split()) for column in columns]
     if len(set(map(label_key, labels))) < len(labels):
         raise InputError(
             f"Expected each label column to have its own name, but they are {list_names(labels)}. "
             "Rename or remove the repeated ones."
         )
-    return ParsedLabels(labels, targets, unlabelled, [])
+    slips = row_numbers[gaps & ~unlabelled]
+    notes = [f"Read empty label cells as 0, first in row {row}." for row in slips[:1]]
+    return ParsedLabels(labels, targets, unlabelled, notes)
 
 
 def parse_label_column(column: CodedColumn, multi_label: bool | None) -> ParsedLabels:
@@ -147,7 +163,7 @@ def _list_items(cell: str) -> list[str] | None:
 
 
 def _split_delimited(names: list[list[str]], *, certain: bool, notes: list[str]) -> list[list[str]]:
-    for delimiter in "|;,":
+    for delimiter in DELIMITERS:
         distinct = dict.fromkeys(name for cell in names for name in cell)
         if not (joined := [name for name in distinct if delimiter in name]):
             continue

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 
 from emolens.errors import InputError
-from emolens.tables.columns import list_names, name_key
-from emolens.tables.label_cells import FLAG_SPELLINGS, label_key, spell
+from emolens.tables.cells import as_text, is_figure
+from emolens.tables.columns import detect_text_column, list_names, name_key
+from emolens.tables.label_cells import FLAG_SPELLINGS, flag_key
 from emolens.tables.table import Table
 
 _NAME = "(true|gold|correct|actual|human|expected)?({})(e?s)?(name|text|id)?"
@@ -25,18 +26,31 @@ def named_label_columns(table: Table, wanted: str | Sequence[str]) -> list[int]:
     return list(dict.fromkeys(map(table.find_column, wanted)))
 
 
+def detect_texts(table: Table, taken: Collection[int]) -> int:
+    """The index of the obvious text column among those that are not `taken` or named as labels."""
+    free = [i for i, name in enumerate(table.columns) if i not in taken and not _names_labels(name)]
+    names, sample = [table.columns[i] for i in free], [table.sample[i] for i in free]
+    if not all(is_figure(as_text(cell)) for cells in sample for cell in cells):
+        return free[detect_text_column(names, sample, source=table.name)]
+    raise InputError(
+        f"Expected a column of text beside the labels in {table.name}, but its columns are "
+        f"{list_names(table.columns)}. Choose with --text-column (text_column= in Python)."
+    )
+
+
 def detect_label_columns(table: Table, taken: Collection[int]) -> list[int]:
     """The indices of the obvious label columns among those not `taken`."""
     # Columns that `predict` added are a model's guesses, never the truth.
     free = [i for i, n in enumerate(table.columns) if i not in taken and not n.startswith("pred_")]
-    cells = {i: [key for c in table.sample[i] if (key := label_key(spell(c)))] for i in free}
-    named = [i for i in free if _LABEL_NAME.fullmatch(name_key(table.columns[i]))]
+    cells = {i: [key for c in table.sample[i] if (key := flag_key(c))] for i in free}
+    named = [i for i in free if _names_labels(table.columns[i])]
     likely = [i for i in free if _LIKELY_NAME.fullmatch(name_key(table.columns[i]))]
-    flags = [i for i in free if cells[i] and _flag_spelling(cells[i])]
+    spellings = {i: _flag_spelling(cells[i]) for i in free}
+    flags = [i for i in free if spellings[i]]
 
     if not named and len(flags) > 1:
         # A true/false column among 0/1 columns is likely to be something else.
-        if likely or not _flag_spelling([key for i in flags for key in cells[i]]):
+        if likely or len({spellings[i] for i in flags}) > 1:
             raise _ambiguous(table, sorted({*likely, *flags}))
         # Where only the 1s are filled in, a rare label's column can start with many empty cells.
         unfilled = [i for i in free if not cells[i] and table.columns[i].strip()]
@@ -55,8 +69,13 @@ def detect_label_columns(table: Table, taken: Collection[int]) -> list[int]:
     )
 
 
-def _flag_spelling(keys: list[str]) -> bool:
-    return any(set(keys) <= set(pair) for pair in FLAG_SPELLINGS)
+def _names_labels(name: str) -> bool:
+    return bool(_LABEL_NAME.fullmatch(name_key(name)))
+
+
+def _flag_spelling(keys: list[str]) -> tuple[str, str] | None:
+    """How most of `keys` spell no and yes. A stray cell must be reported, not hide its column."""
+    return next((p for p in FLAG_SPELLINGS if 2 * sum(key in p for key in keys) > len(keys)), None)
 
 
 def _ambiguous(table: Table, candidates: list[int]) -> InputError:

@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from emolens.errors import InputError
 from emolens.tables.cells import as_text
-from emolens.tables.columns import detect_text_column, list_names
+from emolens.tables.columns import list_names
 from emolens.tables.label_cells import (
     CodedColumn,
     label_key,
     parse_flag_columns,
     parse_label_column,
 )
-from emolens.tables.label_columns import detect_label_columns, named_label_columns
+from emolens.tables.label_columns import detect_label_columns, detect_texts, named_label_columns
 from emolens.tables.reading import open_table
 from emolens.tables.table import ReadOptions, Table
 from emolens.text.cells import as_text as readable
@@ -135,6 +135,11 @@ def read_labelled(
         for role, index in roles.items():
             context[role].extend(batch.columns[index])
 
+    if not any(map(str.strip, texts)):
+        raise InputError(
+            f"Expected texts in {table.columns[text_index]!r} of {table.name}, but every cell is "
+            "empty. Choose another column with --text-column."
+        )
     row_numbers = np.frombuffer(numbers, np.int64)
     columns = [column for column in columns if any(map(str.strip, column.cells))]
     parsed = (
@@ -179,12 +184,8 @@ def _choose_columns(
     roles: Mapping[str, int],
 ) -> tuple[int, list[int]]:
     labels = [] if label_column is None else named_label_columns(table, label_column)
-    free = [i for i in range(len(table.columns)) if i not in {*labels, *roles.values()}]
-    if text_column is None and free:
-        names, sample = [table.columns[i] for i in free], [table.sample[i] for i in free]
-        text = free[detect_text_column(names, sample, source=table.name)]
-    else:
-        text = table.text_column(text_column)
+    taken = {*labels, *roles.values()}
+    text = detect_texts(table, taken) if text_column is None else table.find_column(text_column)
     if text in labels:
         raise InputError(
             f"Expected texts and labels in different columns, but {table.columns[text]!r} would "
