@@ -138,6 +138,17 @@ def test_texts_cannot_command_the_terminal(folder):
     assert rb"\x1b]0;title" in shown and b"\x1b" not in shown
 
 
+def test_a_terminal_gets_a_progress_bar(folder):
+    screen, terminal = pty.openpty()
+    environment = {"TERM": "xterm", "PYTHONUTF8": "1"}
+    command = [*COMMAND, "-i", "in.csv", "-o", "out.csv"]
+    subprocess.run(command, stderr=terminal, env=environment, check=True)
+    shown = os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert b"Scoring" in shown and b"100%" in shown
+
+
 def test_scoring_a_text_imports_nothing_heavy():
     code = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); import emolens.cli"
     result = subprocess.run(

@@ -67,6 +67,11 @@ def test_odd_ascii_stays_as_it_is(saved, text):
     assert columns(saved(f"id,text\n1,{text}\n2,fine\n"))[1] == [text, "fine"]
 
 
+def test_a_guessed_code_page_is_told(saved):
+    assert "cp1252" in open_table(saved(spelled().encode("cp1252"))).notes[0]
+    assert open_table(saved(spelled())).notes == []
+
+
 def test_rows_are_numbered_as_in_a_spreadsheet(saved):
     table = open_table(saved('Title\nid,text\n1,"a\nb"\n\n2,c\n'))
     assert (table.read().rows, table.blank_rows) == ([3, 5], 1)

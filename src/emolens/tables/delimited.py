@@ -48,12 +48,12 @@ class DelimitedTable(Table):
             cells[-1].strip() for cells in rows if len(cells) == len(names)
         )
         super().__init__(path, names, has_header=layout.has_header)
-        self.notes = layout.notes()
+        self.notes = self.file.notes + layout.notes()
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
         with self.file.open() as (text, fraction_read):
-            rows = islice(self._numbered(text), self._skipped, None)
-            rows = self._whole_rows(rows) if self.separator else self._single_cells(rows)
+            body = islice(self._numbered(text), self._skipped, None)
+            rows = self._whole_rows(body) if self.separator else self._single_cells(body)
             yield from in_batches(rows, size, lambda _: fraction_read())
 
     def _numbered(self, lines: Iterable[str]) -> Iterator[NumberedRow]:
@@ -102,7 +102,7 @@ class DelimitedTable(Table):
             else "Add the missing cells, or put quotes around a cell that holds a line break"
         )
         return InputError(
-            f"Expected {width} cells in row {number} of {self.name}, as in its "
+            f"Expected {width} cell{'s' * (width > 1)} in row {number} of {self.name}, as in its "
             f"{'header' if self.has_header else 'other rows'}, but found {found}. {advice}. "
             "If each line is one text, add --separator none."
         )

@@ -23,6 +23,7 @@ class JsonTable(Table):
         if not keys:
             raise InputError(f"Expected rows in {path}, but it is empty.")
         super().__init__(path, list(keys))
+        self.notes = self.file.notes
 
     def batches(self, size: int = BATCH_ROWS) -> Iterator[Batch]:
         with self.file.open() as (text, fraction_read):

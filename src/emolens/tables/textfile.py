@@ -34,17 +34,22 @@ class TextFile:
 
     Attributes:
         is_ascii: Whether the whole file is known to be plain ASCII.
+        notes: What a user should know of how it is read.
     """
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path = path
         self.is_ascii = False
+        self.notes: list[str] = []
         if encoding:
             self.encoding = check_encoding(encoding)
         else:
             evidence = self._evidence()
             self.is_ascii = evidence.isascii() and b"\0" not in evidence  # NULs may be UTF-16
             self.encoding = "utf-8" if self.is_ascii else self._detect(evidence)
+            if not self.encoding.startswith("utf"):
+                # Code pages are told apart by statistics, which a few accents can mislead.
+                self.notes.append(f"Read the text as {self.encoding}; --encoding chooses another.")
 
     @contextmanager
     def open(self) -> Iterator[tuple[TextIO, Callable[[], float]]]:
