@@ -20,6 +20,7 @@ COMMANDS = {
     "train": "train:train",
     "evaluate": "evaluate:evaluate",
     "compare": "compare:compare",
+    "serve": "serve:serve",
 }
 
 BAD_INPUT = 2

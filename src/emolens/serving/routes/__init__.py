@@ -1,0 +1,1 @@
+"""The server's routes. Each module makes a router for one `Service`."""
