@@ -137,13 +137,13 @@ def test_mcnemar_matches_scipy(a, b):
     assert metrics.mcnemar_p_value(a, b) == pytest.approx(stats.binomtest(a, a + b).pvalue)
 
 
-# Sixty labels give more distinct outcomes than one block holds.
-@pytest.mark.parametrize("count", [3, 60])
+# Ninety labels give so many distinct outcomes that rows are drawn in groups.
+@pytest.mark.parametrize("count", [3, 90])
 def test_bootstrap_matches_scipy_resampling_rows(count):
     random = np.random.default_rng(1)
-    true, *noise = random.integers(count, size=(3, 3000))
-    first = np.where(random.random(3000) < 0.3, true, noise[0])
-    second = np.where(random.random(3000) < 0.9, first, noise[1])
+    true, *noise = random.integers(count, size=(3, 9000))
+    first = np.where(random.random(9000) < 0.3, true, noise[0])
+    second = np.where(random.random(9000) < 0.9, first, noise[1])
     outcomes = [outcomes_of(one_hot(true, count), one_hot(p, count)) for p in (first, second)]
     before, after = (
         metrics.overall_metrics(counts, multi_label=False)["macro_f1"]

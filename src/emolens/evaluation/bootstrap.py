@@ -1,4 +1,4 @@
-"""Bootstrap resampling whose cost follows the number of distinct outcomes, not of rows."""
+"""Bootstrap resampling that reads the rows once, however many resamples it draws."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from emolens.evaluation.metrics import Counts
 from emolens.evaluation.outcomes import Outcomes
 
 RESAMPLES = 2000
-_BLOCK = 1024  # distinct outcomes held at once
+_UNITS = 4096  # the most that a resample draws from
 
 Interval = tuple[float, float]
 
@@ -17,21 +17,20 @@ def resample(models: Sequence[Outcomes], resamples: int = RESAMPLES) -> list[Cou
     """Each model's counts on the same resamples of the same rows. The seed is fixed.
 
     Rows with the same outcome are interchangeable, so drawing rows with replacement is one
-    multinomial draw over the distinct outcomes, made here a block at a time.
+    multinomial draw over the distinct outcomes. Where those are too many, rows are dealt at
+    random into groups and whole groups are drawn, which gives the totals the same spread.
     """
-    examples, sizes = _distinct_outcomes(models)
     random = np.random.default_rng(0)
-    starts = np.arange(0, len(sizes), _BLOCK)
-    rows = sizes.sum()
-    block_draws = random.multinomial(rows, np.add.reduceat(sizes, starts) / rows, resamples)
-    totals = [np.zeros((resamples, 1))] * len(models)
-    for start, draws in zip(starts, block_draws.T, strict=True):
-        block, shares = examples[start : start + _BLOCK], sizes[start : start + _BLOCK]
-        weights = random.multinomial(draws, shares / shares.sum()).astype(float)
-        for index, model in enumerate(models):
-            terms = Counts.terms(model.truth[block], model.predicted[block], model.judged[block])
-            totals[index] = totals[index] + weights @ terms
-    return list(map(Counts.of_totals, totals))
+    examples, sizes = _distinct_outcomes(models)
+    units = list(examples[:_UNITS, None])
+    if len(examples) > _UNITS:
+        units = np.array_split(random.permutation(len(models[0])), _UNITS)
+        sizes = np.ones(_UNITS, int)
+    weights = random.multinomial(sizes.sum(), sizes / sizes.sum(), resamples).astype(float)
+    return [
+        Counts.of_totals(weights @ np.array([_totals(model, rows) for rows in units]))
+        for model in models
+    ]
 
 
 def interval(samples: np.ndarray) -> Interval:
@@ -53,3 +52,7 @@ def _distinct_outcomes(models: Sequence[Outcomes]) -> tuple[np.ndarray, np.ndarr
     keys = packed.view(f"V{packed.shape[1]}").ravel()
     _, examples, sizes = np.unique(keys, return_index=True, return_counts=True)
     return examples, sizes
+
+
+def _totals(model: Outcomes, rows: np.ndarray) -> np.ndarray:
+    return Counts.terms(model.truth[rows], model.predicted[rows], model.judged[rows]).sum(axis=0)

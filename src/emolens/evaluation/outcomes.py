@@ -84,7 +84,7 @@ class Outcomes:
         """The rows at these positions, or where a boolean mask is true."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays = {name: v[rows] for name, v in values.items() if isinstance(v, np.ndarray)}
-        return replace(self, **arrays)  # type: ignore[arg-type]
+        return replace(self, **arrays)
 
     def confident_mistakes(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows where the model was surest of a wrong answer, and how sure it was."""
