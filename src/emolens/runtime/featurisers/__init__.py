@@ -12,9 +12,11 @@ from emolens.text.sentences import Span
 
 # A manifest picks from this table; it can never name code of its own.
 _FEATURISERS = {
+    "gated": "gated:GatedFeaturiser",
     "informal": "informal:InformalFeaturiser",
     "tfidf": "tfidf:TfidfFeaturiser",
     "tokenizer": "tokenizer:TokenizerFeaturiser",
+    "words": "words:WordFeaturiser",
 }
 
 

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 
 ARCHITECTURES = {
     "encoder": "encoder:FineTunedEncoder",
+    "esa": "esa:EmotionAware",
+    "bigru-attention": "bigru_attention:BiGruAttention",
+    "hybrid": "hybrid:Hybrid",
+    "cbiga": "cbiga:Cbiga",
+    "recurrent": "recurrent:RecurrentBaseline",
     "logistic-regression": "baselines:LogisticRegression",
     "naive-bayes": "baselines:NaiveBayes",
     "svm": "baselines:LinearSvm",

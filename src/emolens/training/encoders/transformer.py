@@ -1,5 +1,6 @@
 """The default model's encoder: BERT's layers, with any number of heads and feed-forward units."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import torch
@@ -26,8 +27,11 @@ class TransformerShape(Record):
 
 
 class TransformerLayer(nn.Module):
-    def __init__(self, shape: TransformerShape) -> None:
+    def __init__(
+        self, shape: TransformerShape, activation: Callable[[Tensor], Tensor] = functional.gelu
+    ) -> None:
         super().__init__()
+        self.activation = activation
         self.heads, self.head_width = shape.heads, shape.head_width
         self.query_key_value = nn.Linear(shape.width, 3 * shape.heads * shape.head_width)
         self.merge = nn.Linear(shape.heads * shape.head_width, shape.width)
@@ -44,7 +48,7 @@ class TransformerLayer(nn.Module):
         attended = (attention_weights(query, key, mask) @ value).transpose(1, 2)
         merged = self.merge(attended.reshape(batch, length, -1))
         states = self.attention_norm(states + self.dropout(merged))
-        transformed = self.contract(functional.gelu(self.expand(states)))
+        transformed = self.contract(self.activation(self.expand(states)))
         return self.output_norm(states + self.dropout(transformed))
 
 

@@ -1,0 +1,1 @@
+"""The papers' preprocessing: from a text to the words that a system reads."""
