@@ -54,6 +54,10 @@ AuthorColumn = Annotated[str | None, _column("author", "Who wrote each post.")]
 TimeColumn = Annotated[str | None, _column("time", "When each post was written.")]
 IdColumn = Annotated[str | None, _column("id", "Each post's id.")]
 ParentColumn = Annotated[str | None, _column("parent", "The id of the post each one answers.")]
+DayFirst = Annotated[
+    bool | None,
+    _option("--day-first/--month-first", None, _COLUMNS, "How to read a date like 01/02/2024."),
+]
 
 # These four make a tables.ReadOptions.
 Sheet = Annotated[

@@ -54,6 +54,12 @@ def predict(
     as_json: options.Json = False,
     prefix: Prefix = "pred_",
     text_column: options.TextColumn = None,
+    thread_column: options.ThreadColumn = None,
+    author_column: options.AuthorColumn = None,
+    time_column: options.TimeColumn = None,
+    id_column: options.IdColumn = None,
+    parent_column: options.ParentColumn = None,
+    day_first: options.DayFirst = None,
     model: options.Model = "default",
     label_set: options.LabelSet = None,
     language: options.Language = "auto",
@@ -66,7 +72,14 @@ def predict(
 ) -> None:
     """Tell which emotions some texts, or the rows of a table, express."""
     output = None if output == _STANDARD_STREAM else output
-    _check_arguments(texts, source, output, text_column)
+    columns = {
+        "thread": thread_column,
+        "author": author_column,
+        "time": time_column,
+        "id": id_column,
+        "parent": parent_column,
+    }
+    _check_arguments(texts, source, output, {"text": text_column, **columns})
     loaded = emolens.load(
         model, label_set=label_set, threads=threads, device=device, language=language
     )
@@ -83,7 +96,7 @@ def predict(
     # A bar would tear the rows that are printed beside it.
     quiet = output is None and sys.stdout.isatty()
     with (
-        _open_input(source, reading, text_column) as table,
+        _open_input(source, reading, [text_column, *columns.values()]) as table,
         nullcontext() if quiet else progress_bar("Scoring") as progress,
     ):
         scored = score_table(
@@ -91,6 +104,8 @@ def predict(
             table,
             output or table_stream(),
             text_column=text_column,
+            context_columns=columns,
+            day_first=day_first,
             prefix=prefix,
             json_lines=as_json,
             progress=progress,
@@ -99,7 +114,7 @@ def predict(
 
 
 def _check_arguments(
-    texts: list[str] | None, source: str | None, output: str | None, text_column: str | None
+    texts: list[str] | None, source: str | None, output: str | None, columns: dict[str, str | None]
 ) -> None:
     if bool(texts) == (source is not None):
         raise InputError(
@@ -108,8 +123,11 @@ def _check_arguments(
         )
     if texts and output is not None:
         raise InputError("--output saves a table given by --input. For texts, use --json > FILE.")
-    if text_column is not None and source in (None, _STANDARD_STREAM):
-        raise InputError("--text-column chooses a column of a file. Give that with --input FILE.")
+    for role, name in columns.items():
+        if name is not None and source in (None, _STANDARD_STREAM):
+            raise InputError(
+                f"--{role}-column chooses a column of a file. Give that with --input FILE."
+            )
     for text in texts or ():
         if text.lower().endswith(_TABLE_SUFFIXES) and len(text) < 250 and Path(text).is_file():
             raise InputError(f"Expected a text, but {text} is a file. Try: --input {text}")
@@ -134,11 +152,11 @@ def _stream_lines(model: "Model", encoding: str | None) -> None:
 
 
 @contextmanager
-def _open_input(source: str, reading: "ReadOptions", text_column: str | None) -> Iterator["Table"]:
+def _open_input(source: str, reading: "ReadOptions", named: list[str | None]) -> Iterator["Table"]:
     from emolens.tables import open_table
 
     if source != _STANDARD_STREAM:
-        yield open_table(source, reading, expected=[text_column])
+        yield open_table(source, reading, expected=named)
         return
     with TemporaryDirectory() as folder:
         lines = Path(folder, "standard-input.txt")
@@ -149,7 +167,7 @@ def _open_input(source: str, reading: "ReadOptions", text_column: str | None) ->
 
 def _report(table: "Table", scored: "Scored", output: str | None, as_json: bool) -> None:
     sys.stdout.flush()
-    for note in table.notes:
+    for note in table.notes + scored.notes:
         say(note)
     if table.blank_rows:
         say(f"Left out {_rows(table.blank_rows)} with nothing in any cell.")

@@ -14,6 +14,7 @@ from emolens.evaluation.scoring import Evaluation, evaluate_alike
 from emolens.files import StrPath
 from emolens.runtime.model import Model
 from emolens.tables import ReadOptions
+from emolens.tables.roles import role_names
 
 COMPARED = ("accuracy", "macro_f1", "weighted_f1", "micro_f1", "mcc")
 SIGNIFICANCE = 0.05
@@ -116,6 +117,12 @@ def compare(
     *,
     text_column: str | None = None,
     label_column: str | Sequence[str] | None = None,
+    thread_column: str | None = None,
+    author_column: str | None = None,
+    time_column: str | None = None,
+    id_column: str | None = None,
+    parent_column: str | None = None,
+    day_first: bool | None = None,
     label_map: LabelMapSource = None,
     include_seen: bool = False,
     options: ReadOptions | None = None,
@@ -129,8 +136,9 @@ def compare(
             "Expected two or more models to compare, but got fewer. Give --model for each, "
             "or a list in Python."
         )
+    named = role_names(thread_column, author_column, time_column, id_column, parent_column)
     evaluations = evaluate_alike(
-        models, data, text_column, label_column, label_map, include_seen, options
+        models, data, text_column, label_column, label_map, include_seen, options, named, day_first
     )
     baseline, *others = zip(_short_names(evaluations), evaluations, strict=True)
     return Comparison(evaluations, [_paired_test(*baseline, *other) for other in others])

@@ -19,8 +19,10 @@ from emolens.runtime.model import Model, load
 from emolens.runtime.results import Results
 from emolens.tables import ReadOptions
 from emolens.tables.columns import list_names
+from emolens.tables.context import context_missed, context_used
 from emolens.tables.label_cells import DELIMITERS
 from emolens.tables.labelled import Labelled, read_labelled
+from emolens.tables.roles import RoleNames, role_names, same_names
 
 _FEW_ROWS = 100
 
@@ -71,6 +73,12 @@ def evaluate(
     *,
     text_column: str | None = None,
     label_column: str | Sequence[str] | None = None,
+    thread_column: str | None = None,
+    author_column: str | None = None,
+    time_column: str | None = None,
+    id_column: str | None = None,
+    parent_column: str | None = None,
+    day_first: bool | None = None,
     label_map: LabelMapSource = None,
     include_seen: bool = False,
     options: ReadOptions | None = None,
@@ -82,6 +90,9 @@ def evaluate(
         data: A path, a pandas or Polars data frame, or `Labelled` rows.
         text_column: The texts, if that is not obvious.
         label_column: The labels, if that is not obvious; several names for 0/1 columns.
+        thread_column: With the next four, a conversation model's context. By default it takes
+            the columns that are named as in its training data.
+        day_first: Whether 01/02/2024 is in February; needed only if no date settles it.
         label_map: What labels count as, such as `{"happy": "joy", "other": None}`, or a file
             that says so. None leaves a label out.
         include_seen: Also count the rows that the model was trained on, as a benchmark's
@@ -91,8 +102,9 @@ def evaluate(
     Raises:
         InputError: If a label of the data matches none of the model's, or no row can be judged.
     """
+    named = role_names(thread_column, author_column, time_column, id_column, parent_column)
     (evaluation,) = evaluate_alike(
-        [model], data, text_column, label_column, label_map, include_seen, options
+        [model], data, text_column, label_column, label_map, include_seen, options, named, day_first
     )
     return evaluation
 
@@ -105,6 +117,8 @@ def evaluate_alike(
     label_map: LabelMapSource,
     include_seen: bool,
     options: ReadOptions | None,
+    named: RoleNames,
+    day_first: bool | None,
 ) -> list[Evaluation]:
     """Evaluate each model on the very same rows: those that none of them was trained on."""
     loaded = [load(model) if isinstance(model, str | os.PathLike) else model for model in models]
@@ -116,9 +130,13 @@ def evaluate_alike(
             data,
             text_column=text_column,
             label_column=label_column,
+            context_columns=named,
+            usual_context=same_names(*(model.context_columns for model in loaded)),
             multi_label=False if any(map(_has_delimited_labels, loaded)) else None,
             options=options,
         )
+    day_first = data.day_first if day_first is None else day_first
+    columns = {role: data.context_columns.get(role, role) for role in data.context}
     joinings = [Joining.of(data, model.labels, renames) for model in loaded]
     usable, notes = _usable_rows(data, joinings[0])
     seen_by = [model.has_seen(data.texts) & usable for model in loaded]
@@ -132,12 +150,15 @@ def evaluate_alike(
 
     evaluations = []
     for model, joining, seen in zip(loaded, joinings, seen_by, strict=True):
-        results = model.results(data.texts)
+        results = model.results(data.texts, context=data.context, day_first=day_first)
         every = Outcomes.of(results, model.label_set, data, joining)
         outcomes = every.take(counted)
         figures = measure(outcomes)
         seen_figures = measure(every.take(seen)) if seen.any() else None
         own_notes = [
+            *context_used(model, columns),
+            *context_missed(model, columns, named),
+            *results.notes,
             *_seen_notes(seen_figures, int(np.sum(usable & ~counted & ~seen)), include_seen),
             *_unjudged_notes(results, outcomes),
             *_label_notes(figures, joining),

@@ -11,6 +11,7 @@ from emolens.errors import ModelError
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 GRAPH_FILE = "model.onnx"
+CONTEXT_FILE = "context.onnx"
 CARD_FILE = "README.md"
 SEEN_FILE = "seen_texts.u64"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from emolens.files import StrPath
 from emolens.runtime.decisions import calibrated_scores, decide, select_logits
 from emolens.runtime.featurisers import load_featuriser
 from emolens.runtime.graph import Graph
-from emolens.runtime.manifest import GRAPH_FILE, MANIFEST_FILE, SEEN_FILE, Manifest
+from emolens.runtime.manifest import CONTEXT_FILE, GRAPH_FILE, MANIFEST_FILE, SEEN_FILE, Manifest
 from emolens.runtime.results import Prediction, Results, Status, column_names
 from emolens.runtime.windowing import Windows, split_windows
 from emolens.text.cells import MAX_CHARACTERS, as_text, is_blank
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 BUNDLED_FOLDER = Path(__file__).parents[1] / "bundled"
 BUNDLED_MODELS = ("default", "fast")
+
+Frame = TypeVar("Frame")
 
 _CHUNK_TEXTS = 2048
 _CHUNK_CHARACTERS = 500_000
@@ -83,6 +85,8 @@ class Model:
         self.label_set = self.manifest.label_sets[self.label_set_name]
         self.featuriser = load_featuriser(self.folder, self.manifest.featuriser)
         self.graph = Graph(self.folder / GRAPH_FILE, threads=threads, device=device)
+        has_graph = self.manifest.context and self.manifest.context.settings.get("hops")
+        self.context_graph = Graph(self.folder / CONTEXT_FILE) if has_graph else None
         self.options: dict[str, Any] = {
             "label_set": self.label_set_name,
             "threads": threads,
@@ -118,6 +122,12 @@ class Model:
         """The score from which each label holds."""
         return dict(zip(self.label_set.labels, self.label_set.thresholds, strict=True))
 
+    @property
+    def context_columns(self) -> dict[str, str]:
+        """For a conversation model, the name of its training data's column for each role."""
+        context = self.manifest.context
+        return dict(context.settings.get("columns", {})) if context else {}
+
     @overload
     def predict(self, texts: str | float | None) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
@@ -137,9 +147,55 @@ class Model:
         """Probabilities [texts, labels], with a row of NaN where the status is not "ok"."""
         return self.results(texts).scores
 
-    def results(self, texts: Iterable[object]) -> Results:
-        """The predictions for `texts` as arrays, which is cheaper than `predict`."""
+    def results(
+        self,
+        texts: Iterable[object],
+        *,
+        context: Mapping[str, Sequence[Any]] | None = None,
+        day_first: bool | None = None,
+        progress: Callable[[int, float], None] | None = None,
+    ) -> Results:
+        """The predictions for `texts` as arrays, which is cheaper than `predict`.
+
+        Args:
+            texts: The posts, in any order.
+            context: A cell for each text under any of "thread", "author", "time", "id" and
+                "parent". Only a conversation model (`manifest.context`) reads it.
+            day_first: Whether 01/02/2024 is in February; needed only if no date settles it.
+            progress: Told the rows and the fraction done, while posts are read in context.
+        """
+        if context and self.manifest.context:
+            from emolens.conversations.context import read_in_context
+
+            chunks = _chunks(texts)
+            reading = read_in_context(self, chunks, context, day_first=day_first, progress=progress)
+            return reading.results(self)
         return Results.concatenate(list(self.score_batches(_chunks(texts))) or [self._start([])()])
+
+    def predict_table(
+        self,
+        frame: Frame,
+        text_column: str | None = None,
+        *,
+        thread_column: str | None = None,
+        author_column: str | None = None,
+        time_column: str | None = None,
+        id_column: str | None = None,
+        parent_column: str | None = None,
+        day_first: bool | None = None,
+        prefix: str = "pred_",
+    ) -> Frame:
+        """A copy of a pandas or Polars data frame, with the columns of `output_columns` added.
+
+        The texts are in the obvious column, unless `text_column` is given. A conversation model
+        takes context from the columns named, else from those named as in its training data, and
+        gives a warning for anything that it had to assume.
+        """
+        from emolens.tables.frame_scoring import score_frame
+        from emolens.tables.roles import role_names
+
+        named = role_names(thread_column, author_column, time_column, id_column, parent_column)
+        return score_frame(self, frame, text_column, named, day_first=day_first, prefix=prefix)
 
     def score_batches(self, batches: Iterable[Sequence[object]]) -> Iterator[Results]:
         """`Results` for each batch. It reads one ahead, so the cores work while the caller does."""

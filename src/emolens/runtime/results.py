@@ -1,6 +1,6 @@
 """What a model says of texts: one `Prediction` a text, or arrays for many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -53,6 +53,7 @@ class Results:
         scores: [texts, labels]; a row of NaN where the status is not "ok".
         best: The main label's column, or -1 where the status is not "ok".
         holds: [texts, labels]; which labels hold.
+        notes: What a conversation model assumed of the context.
     """
 
     labels: list[str]
@@ -60,6 +61,7 @@ class Results:
     scores: NDArray[np.float32]
     best: Rows
     holds: NDArray[np.bool_]
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def of_judged(
@@ -96,6 +98,10 @@ class Results:
 
     def __len__(self) -> int:
         return len(self.statuses)
+
+    def __getitem__(self, rows: slice) -> Self:
+        arrays = self.scores[rows], self.best[rows], self.holds[rows]
+        return type(self)(self.labels, self.statuses[rows], *arrays)
 
     def predictions(self) -> list[Prediction]:
         labels = self.labels

@@ -19,6 +19,7 @@ from emolens.tables.label_cells import (
 )
 from emolens.tables.label_columns import detect_label_columns, detect_texts, named_label_columns
 from emolens.tables.reading import open_table
+from emolens.tables.roles import RoleNames, find_roles
 from emolens.tables.table import ReadOptions, Table
 from emolens.text.cells import as_text as readable
 
@@ -36,6 +37,8 @@ class Labelled:
         context: Raw cells by role: "thread", "author", "time", "id" or "parent".
         unlabelled: The rows whose label cells were empty. None are, unless this is given.
         notes: What a user should know of how the rows were read.
+        context_columns: The name of the column that each role of `context` came from.
+        day_first: Whether 01/02/2024, as a time in `context`, is in February.
     """
 
     texts: list[str] = field(repr=False)
@@ -46,6 +49,8 @@ class Labelled:
     context: dict[str, list[Any]] = field(default_factory=dict, repr=False)
     unlabelled: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool), repr=False)
     notes: list[str] = field(default_factory=list)
+    context_columns: dict[str, str] = field(default_factory=dict)
+    day_first: bool | None = None
 
     def __post_init__(self) -> None:
         if not len(self.unlabelled):
@@ -94,7 +99,8 @@ def read_labelled(
     *,
     text_column: str | None = None,
     label_column: str | Sequence[str] | None = None,
-    context_columns: Mapping[str, str] | None = None,
+    context_columns: RoleNames | None = None,
+    usual_context: Mapping[str, Sequence[str]] | None = None,
     multi_label: bool | None = None,
     options: ReadOptions | None = None,
 ) -> Labelled:
@@ -106,6 +112,7 @@ def read_labelled(
         label_column: One column whose cells name a label or list several; or one 0/1 column a
             label, as a list of names or with commas between.
         context_columns: A column's name for each role that `Labelled.context` should hold.
+        usual_context: For the roles with no name given, patterns for the names to look for.
         multi_label: By default, true if any row has several labels or plainly none. False keeps
             every cell whole, whatever delimiters it holds.
         options: What the user said about the file.
@@ -120,8 +127,9 @@ def read_labelled(
     )
     if not table.columns or not table.sample[0]:
         raise InputError(f"Expected labelled rows in {table.name}, but it has no rows.")
-    roles = {role: table.find_column(name) for role, name in context_columns.items()}
+    roles = find_roles(table, context_columns, {})
     text_index, label_indices = _choose_columns(table, text_column, label_column, roles)
+    roles = find_roles(table, context_columns, usual_context or {}, [text_index, *label_indices])
 
     texts: list[str] = []
     numbers = array("q")
@@ -174,6 +182,7 @@ def read_labelled(
         context,
         parsed.unlabelled,
         notes,
+        {role: table.columns[index] for role, index in roles.items()},
     )
 
 

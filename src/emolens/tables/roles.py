@@ -1,35 +1,37 @@
 """Finding the columns that tell a post's thread, author, time, id and parent."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from emolens.tables.columns import name_key
 from emolens.tables.table import Table
 
-# A column's name by role. None leaves the choice open.
+# A column's name by role. None leaves the choice open, and "" says that there is none.
 RoleNames = Mapping[str, str | None]
 
-NO_COLUMN = "none"
+ROLES = ("thread", "author", "time", "id", "parent")
 
-# Names that plainly mean each role, the surest first. Case and spacing make no difference.
+PEOPLE = "author|speaker|user|screenname|sender|from|nick|nickname|handle|poster|commenter|reviewer"
+_POSTS = "post|comment|message|tweet|status|utterance"
+# For each role, patterns for its column's name as `name_key` spells it, the surest first.
 USUAL_NAMES = {
-    role: names.split()
-    for role, names in {
-        "thread": "thread_id conversation_id dialogue_id dialog_id conv_id chat_id discussion_id "
-        "thread conversation dialogue dialog",
-        "author": "author_id user_id speaker_id sender_id author user speaker sender username "
-        "author_name speaker_name screen_name nick",
-        "time": "timestamp created_at created_utc posted_at sent_at datetime time date turn",
-        "id": "post_id comment_id message_id utterance_id tweet_id turn_id id",
-        "parent": "parent_id parent_comment_id parent_post_id in_reply_to_id "
-        "in_reply_to_status_id in_reply_to reply_to_id reply_to parent",
-    }.items()
+    "thread": ["(thread|conversation|conv|dialog|dialogue)(id|ts)?", "(ticket|chat|case|link)id"],
+    "author": [f"({PEOPLE})(name|screenname)?", f"({PEOPLE})id", "customer(name|id)?|name"],
+    "parent": [f"(parent|(in)?replyto|inresponseto)({_POSTS})?(id)?"],
+    "id": [f"({_POSTS})id", "id"],
+    "time": [
+        "timestamp|datetime|(created|posted|sent|published)(at|on|utc|date|time)?",
+        f"({_POSTS}|review)?date",
+        "time|starttime|ts",
+        "turn(id|number|index)?",
+    ],
 }
 
 
 def role_names(
     thread: str | None, author: str | None, time: str | None, id_: str | None, parent: str | None
 ) -> RoleNames:
-    return dict(zip(USUAL_NAMES, (thread, author, time, id_, parent), strict=True))
+    return dict(zip(ROLES, (thread, author, time, id_, parent), strict=True))
 
 
 def find_roles(
@@ -38,25 +40,27 @@ def find_roles(
     usual: Mapping[str, Sequence[str]],
     taken: Collection[int] = (),
 ) -> dict[str, int]:
-    """Each role's column: the one `named`, else the first of its `usual` names that is free.
-
-    Naming "none" leaves a role without a column.
+    """Each role's column: the one `named`, else the first free one that fits a `usual` pattern.
 
     Raises:
         InputError: If the table lacks a column that was named.
     """
     keys = list(map(name_key, table.columns))
-    roles = {
-        role: table.find_column(name)
-        for role, name in named.items()
-        if name is not None and (name != NO_COLUMN or name in keys)
-    }
-    for role, names in usual.items():
-        found = (keys.index(key) for key in map(name_key, names) if key in keys)
+    roles = {role: table.find_column(name) for role, name in named.items() if name}
+    for role, patterns in usual.items():
+        found = (i for form in patterns for i, key in enumerate(keys) if re.fullmatch(form, key))
         free = [index for index in found if index not in taken and index not in roles.values()]
         if free and named.get(role) is None:
             roles[role] = free[0]
-    return {role: roles[role] for role in [*USUAL_NAMES, *roles] if role in roles}
+    return {role: roles[role] for role in [*ROLES, *roles] if role in roles}
+
+
+def same_names(*known: Mapping[str, str]) -> dict[str, list[str]]:
+    """Patterns for `find_roles` that fit only the names in `known`."""
+    return {
+        role: [re.escape(name_key(names[role])) for names in known if role in names]
+        for role in ROLES
+    }
 
 
 def describe_roles(columns: Mapping[str, str]) -> str:

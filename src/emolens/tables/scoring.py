@@ -12,11 +12,14 @@ from typing import TYPE_CHECKING, Any
 from emolens.errors import InputError
 from emolens.files import StrPath, refuse_overwriting_input, written_aside
 from emolens.tables.columns import list_names
+from emolens.tables.context import context_missed, context_roles, context_used, results_in_context
+from emolens.tables.roles import RoleNames
 from emolens.tables.table import Batch, Table
 from emolens.tables.writers import Write, open_writer
 
 if TYPE_CHECKING:
     from emolens.runtime.model import Model
+    from emolens.runtime.results import Results
     from emolens.tables.writers.text import TextSink
 
 
@@ -28,12 +31,14 @@ class Scored:
         text_column: The name of the column that was scored.
         statuses: How many rows had each status.
         labels: How many rows had each main label.
+        notes: Where context came from, and what was assumed of it.
     """
 
     text_column: str
     rows: int = 0
     statuses: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
 
 
 def score_table(
@@ -42,11 +47,15 @@ def score_table(
     output: "StrPath | TextSink",
     *,
     text_column: str | int | None = None,
+    context_columns: RoleNames | None = None,
+    day_first: bool | None = None,
     prefix: str = "pred_",
     json_lines: bool = False,
     progress: Callable[[int, float], None] | None = None,
 ) -> Scored:
     """Write `table` to `output` with the model's columns added, in flat memory.
+
+    A conversation model must hold every text and its context, since rows come in any order.
 
     Args:
         model: The model that scores the texts.
@@ -54,6 +63,8 @@ def score_table(
         output: A path, whose ending gives the format and which appears whole or not at all, or
             an open text stream, which gets CSV.
         text_column: By name or position from 1; by default the obvious one.
+        context_columns: For a conversation model; by default those that it was trained with.
+        day_first: Whether 01/02/2024 is in February; needed only if no date settles it.
         prefix: The start of the added columns' names.
         json_lines: Whether a stream gets JSON Lines instead of CSV.
         progress: Called after each batch with the rows and the fraction done.
@@ -66,16 +77,20 @@ def score_table(
             "add. Name the new ones differently with --prefix, such as --prefix new_."
         )
     scored = Scored(table.columns[index])
-    waiting: deque[Batch] = deque()
-
-    def texts() -> Iterator[list[Any]]:
-        for batch in table.batches():
-            waiting.append(batch)
-            yield batch.columns[index]
-
+    roles = context_roles(model, table, index, context_columns or {})
+    names = {role: table.columns[column] for role, column in roles.items()}
+    scored.notes = context_used(model, names) + context_missed(model, names, context_columns or {})
     with _open_output(output, table, added, json_lines) as write:
-        for results in model.score_batches(texts()):
-            batch, columns = waiting.popleft(), results.columns(prefix)
+        if roles and model.manifest.context:
+            every = results_in_context(
+                model, table, index, roles, day_first=day_first, progress=progress
+            )
+            scored.notes += every.notes
+            batches, progress = _with_their_results(table, every), None
+        else:
+            batches = _scored_batches(model, table, index)
+        for batch, results in batches:
+            columns = results.columns(prefix)
             write(batch, list(columns.values()))
             scored.rows += len(batch.rows)
             scored.statuses.update(columns[f"{prefix}status"])
@@ -83,6 +98,29 @@ def score_table(
             if progress:
                 progress(scored.rows, batch.fraction_read)
     return scored
+
+
+def _scored_batches(model: "Model", table: Table, text: int) -> Iterator[tuple[Batch, "Results"]]:
+    waiting: deque[Batch] = deque()
+
+    def texts() -> Iterator[list[Any]]:
+        for batch in table.batches():
+            waiting.append(batch)
+            yield batch.columns[text]
+
+    for results in model.score_batches(texts()):
+        yield waiting.popleft(), results
+
+
+def _with_their_results(table: Table, every: "Results") -> Iterator[tuple[Batch, "Results"]]:
+    done = 0
+    for batch in table.batches():
+        start, done = done, done + len(batch.rows)
+        if done > len(every):
+            break
+        yield batch, every[start:done]
+    if done != len(every):
+        raise InputError(f"{table.name} changed while it was being scored. Score a copy of it.")
 
 
 def _open_output(

@@ -4,8 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from emolens.conversations.threads import build_conversations
 from emolens.errors import InputError
 from emolens.tables.labelled import Labelled
+from emolens.tables.roles import describe_roles
 from emolens.text.cells import MAX_CHARACTERS, is_blank
 from emolens.text.fingerprints import fingerprints
 
@@ -84,6 +86,20 @@ def check_labels(data: Labelled, fewest: int, notes: list[str]) -> None:
         )
     if rare := _below(counts, RARE_ROWS):
         notes.append(f"Rare labels, whose figures will be rough: {rare}.")
+
+
+def context_notes(data: Labelled) -> list[str]:
+    """Where a conversation model's context comes from, and what is assumed of it."""
+    posts = build_conversations(data.texts, data.context, day_first=data.day_first)
+    notes = posts.notes
+    if data.context_columns:
+        notes.insert(0, f"Context is from the columns: {describe_roles(data.context_columns)}.")
+    if not len(posts.edges):
+        notes.append(
+            "No post is linked to another, so the model will read each text alone. Give "
+            "--thread-column, --author-column or --parent-column, and --time-column or --id-column."
+        )
+    return notes
 
 
 def _below(counts: Counter[str], limit: int) -> str:

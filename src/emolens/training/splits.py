@@ -1,19 +1,22 @@
 """Training, validation and test rows that share no text and no thread."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from emolens.conversations.threads import build_conversations
 from emolens.errors import InputError
 from emolens.runtime.features import Rows
 from emolens.tables.labelled import Labelled
-from emolens.text.cells import as_text
 from emolens.text.fingerprints import fingerprints
 from emolens.training import checks
 from emolens.training.config import TrainConfig
 
 # More held-out rows than this would narrow an interval by less than they would teach.
 _MOST_HELD_OUT = 10_000
+# Whole groups may make a held-out side this many times larger or smaller than was asked.
+_SHARE_LEEWAY = 3
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,20 @@ def split(
     validation: Labelled | None = None,
     test: Labelled | None = None,
     whole_threads: bool = False,
+    noticed: Collection[str] = (),
 ) -> Splits:
     """Check `data`, and hold out of it whichever of `validation` and `test` is not given.
 
     With `whole_threads`, repeated texts stay, since removing them would break conversations.
     Evaluation then reports apart the test rows whose text was trained on.
+    `noticed` lists the roles whose columns were found by their names rather than given.
     """
     notes: list[str] = []
     data = checks.without_unusable(data, "training", notes)
     if not whole_threads:
         data = checks.without_duplicates(data, notes)
+    else:
+        notes += checks.context_notes(data)
     held_out = {
         name: checks.without_unusable(given.with_labels(data.labels), name, notes)
         for name, given in {"test": test, "validation": validation}.items()
@@ -52,9 +59,8 @@ def split(
     wanted = [name for name, share in shares.items() if share and name not in held_out]
     checks.check_labels(data, 1 + len(wanted), notes)
     if wanted:
-        groups = _groups(data, notes)
         limited = [min(shares[name], _MOST_HELD_OUT / len(data)) for name in wanted]
-        sides = _sides(data.targets, groups, limited, config.seed)
+        sides = _grouped_sides(data, limited, config.seed, noticed, notes)
         held_out |= {name: data.take(np.flatnonzero(sides == i)) for i, name in enumerate(wanted)}
         data = data.take(np.flatnonzero(sides == len(wanted)))
     if not all(map(len, [data, *held_out.values()])):
@@ -73,16 +79,53 @@ def split(
     return Splits(data, held_out["validation"], held_out.get("test"), notes)
 
 
-def _groups(data: Labelled, notes: list[str]) -> Rows:
-    """A number for each row, the same for rows that must stay together."""
-    keys = fingerprints(data.texts)
-    if role := next((role for role in ("thread", "author") if role in data.context), None):
-        notes.append(f"Kept the rows of each {role} on one side of the split.")
-        names = [as_text(cell).strip() for cell in data.context[role]]
-        numbers = {name: number for number, name in enumerate(dict.fromkeys(sorted(names)))}
-        named = np.array([numbers[name] for name in names], np.uint64)
-        keys = np.where(list(map(bool, names)), named, keys)
-    return np.unique(keys, return_inverse=True)[1]
+def _grouped_sides(
+    data: Labelled, shares: list[float], seed: int, noticed: Collection[str], notes: list[str]
+) -> Rows:
+    """Each row's side, by thread, else by author, else by text.
+
+    A column that was only `noticed` is passed over if its groups are too few to split on.
+    """
+    texts = np.unique(fingerprints(data.texts), return_inverse=True)[1]
+    for kind, role, groups in _groupings(data):
+        together = np.bincount(groups)[groups] > 1
+        if not together.any():
+            continue
+        keys = np.where(together, len(data) + groups, texts)
+        sides = _sides(data.targets, np.unique(keys, return_inverse=True)[1], shares, seed)
+        if role not in noticed:
+            notes.append(f"Kept the rows of each {kind} on one side of the split.")
+            return sides
+        column = data.context_columns[role]
+        if _is_fair(sides, data.targets, shares):
+            notes.append(
+                f"Kept the rows of each {kind} on one side of the split, going by the column "
+                f'{column!r}. To ignore it, give --{role}-column "".'
+            )
+            return sides
+        notes.append(
+            f"The column {column!r} has too few {kind}s ({groups.max() + 1:,}), or too uneven, to "
+            f"keep each on one side of the split, so the figures may not hold for new {kind}s."
+        )
+    return _sides(data.targets, texts, shares, seed)
+
+
+def _groupings(data: Labelled) -> Iterator[tuple[str, str, Rows]]:
+    """Each way to group the rows, best first: what a group is, its role, and each row's group."""
+    context = data.context
+    if role := next((role for role in ("thread", "parent") if role in context), None):
+        replies = {role: context[role] for role in ("thread", "id", "parent") if role in context}
+        yield "thread", role, build_conversations(data.texts, replies).thread
+    if "author" in context:
+        authors = {"author": context["author"]}
+        yield "author", "author", build_conversations(data.texts, authors).thread
+
+
+def _is_fair(sides: Rows, targets: np.ndarray, shares: list[float]) -> bool:
+    """Whether each side is near its share, and training keeps every label."""
+    ratios = np.bincount(sides, minlength=len(shares))[: len(shares)] / len(sides) / shares
+    near = (ratios > 1 / _SHARE_LEEWAY) & (ratios < _SHARE_LEEWAY)
+    return bool(near.all() and targets[sides == len(shares)].any(axis=0).all())
 
 
 def _sides(targets: np.ndarray, groups: Rows, shares: list[float], seed: int) -> Rows:

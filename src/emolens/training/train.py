@@ -6,6 +6,7 @@ from typing import Any
 from emolens.errors import require_extra
 from emolens.files import StrPath
 from emolens.tables import ReadOptions
+from emolens.tables.roles import role_names
 from emolens.training.architectures import architecture_named
 from emolens.training.config import ConfigSource, train_config
 from emolens.training.finishing import TrainingResult
@@ -34,6 +35,7 @@ def train(
     time_column: str | None = None,
     id_column: str | None = None,
     parent_column: str | None = None,
+    day_first: bool | None = None,
     options: ReadOptions | None = None,
     resume: bool = False,
     overwrite: bool = False,
@@ -50,6 +52,10 @@ def train(
         validation: Rows for early stopping and calibration; held out of `data` by default.
         test: Rows for the final figures; held out of `data` by default.
         config: A TOML file, or a mapping of the same keys.
+        thread_column: With the next four, what keeps a thread, else an author, on one side of
+            the split, and a conversation model's context. Plainly named columns are found
+            without being given; "" says that there is none.
+        day_first: Whether 01/02/2024 is in February; needed only if no date settles it.
         options: How to read the files, where that cannot be seen from them.
         resume: Go on from the checkpoint that an interrupted run left beside `output`.
         overwrite: Replace an existing model, once the new one is finished.
@@ -66,13 +72,10 @@ def train(
         test=test,
         text_column=text_column,
         label_column=label_column,
-        context_columns={
-            "thread": thread_column,
-            "author": author_column,
-            "time": time_column,
-            "id": id_column,
-            "parent": parent_column,
-        },
+        context_columns=role_names(
+            thread_column, author_column, time_column, id_column, parent_column
+        ),
+        day_first=day_first,
         options=options,
         whole_threads=architecture_named(settings.architecture, settings.settings).reads_context,
     )
