@@ -50,12 +50,17 @@ def chain_logits(
     return logits
 
 
+def places_in(lengths: Indices) -> Indices:
+    """0 to length − 1 for each of `lengths`, end to end."""
+    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+
+
 def _by_place(lengths: Indices) -> tuple[Indices, list[tuple[slice, slice]]]:
     """The posts sorted by place, longest chain first, and the slices of neighbours in that order.
 
     The chains that reach a place are then the first of those that reach the place before.
     """
-    place = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    place = places_in(lengths)
     order = np.lexsort((-np.repeat(lengths, lengths), place))
     reaching = np.bincount(place)
     starts = (reaching.cumsum() - reaching).tolist()

@@ -57,8 +57,9 @@ class PostGraph:
         rows = posts.order[judged[posts.order]]
         chain = posts.chain[rows]
         if chains == "speaker":
-            # Posts with no author share a chain, so a table with no authors chains by thread.
-            chain = chain * (len(posts.author_names) + 1) + posts.author[rows] + 1
+            author, known = posts.author[rows], len(posts.author_names)
+            speaker = np.where(author < 0, known + posts.place[rows], author)
+            chain = chain * (known + len(judged)) + speaker
             order = np.argsort(chain, kind="stable")
             rows, chain = rows[order], chain[order]
         number = np.full(len(judged) + 1, -1)  # the last entry is what -1 looks up

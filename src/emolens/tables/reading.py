@@ -41,7 +41,7 @@ def open_table(
     path = Path(data).expanduser()
     _check_is_file(path)
     options = options or ReadOptions()
-    names = [str(name) for name in expected if name is not None]
+    names = [str(name) for name in expected if name not in (None, "")]
     suffix = format_suffix(path)
     if suffix in WORKBOOK_SUFFIXES:
         from emolens.tables.excel import open_sheet

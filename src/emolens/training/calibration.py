@@ -14,18 +14,22 @@ _THRESHOLDS = np.linspace(-4.5, 2.5, 141)  # as logits
 _THRESHOLD_BLUR = 0.2
 
 
-def calibrated(label_set: LabelSet, logits: np.ndarray, targets: np.ndarray) -> LabelSet:
+def calibrated(
+    label_set: LabelSet, logits: np.ndarray, targets: np.ndarray, *, biased: bool = True
+) -> LabelSet:
     """`label_set` with the scale, bias and thresholds that suit held-out `logits` and `targets`.
 
-    A NaN target of a multi-label set is unknown, and left out.
+    A NaN target of a multi-label set is unknown, and left out. Unless `biased`, a softmax gets
+    only a temperature, which changes no label.
     """
     count, multi_label = logits.shape[1], label_set.multi_label
     targets = targets.astype(float)
     own_scale = float(multi_label)  # a softmax has one temperature
+    own_bias = float(biased or multi_label)
 
     def affine(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         log_scale, bias = values.reshape(2, count + 1)
-        return np.exp(log_scale[0] + own_scale * log_scale[1:]), bias[0] + bias[1:]
+        return np.exp(log_scale[0] + own_scale * log_scale[1:]), bias[0] + own_bias * bias[1:]
 
     def gradient(values: np.ndarray) -> np.ndarray:
         scale, bias = affine(values)
@@ -33,7 +37,10 @@ def calibrated(label_set: LabelSet, logits: np.ndarray, targets: np.ndarray) -> 
             probabilities(logits * scale + bias, multi_label=multi_label) - targets
         )
         by_scale, by_bias = (errors * logits).sum(axis=0) * scale, errors.sum(axis=0)
-        return np.r_[by_scale.sum(), own_scale * by_scale, by_bias.sum(), by_bias] + priors * values
+        return (
+            np.r_[by_scale.sum(), own_scale * by_scale, by_bias.sum(), own_bias * by_bias]
+            + priors * values
+        )
 
     # The weak prior on the shared scale keeps a flawless validation set from giving certainty.
     priors = np.r_[1.0, np.full(count, _SCALE_PRIOR), 0.1, np.full(count, _BIAS_PRIOR)]

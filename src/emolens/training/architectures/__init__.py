@@ -17,6 +17,7 @@ ARCHITECTURES = {
     "hybrid": "hybrid:Hybrid",
     "cbiga": "cbiga:Cbiga",
     "recurrent": "recurrent:RecurrentBaseline",
+    "rgc": "rgc:EmotionRgc",
     "logistic-regression": "baselines:LogisticRegression",
     "naive-bayes": "baselines:NaiveBayes",
     "svm": "baselines:LinearSvm",

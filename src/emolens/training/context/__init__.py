@@ -1,0 +1,1 @@
+"""Training for models that read posts in their conversations."""
