@@ -64,6 +64,11 @@ def test_parents_without_ids_group_the_posts_that_answer_the_same_one():
     assert chains(posts) == [["b", "a"], ["c"], ["d"]]
 
 
+def test_reddit_parents_carry_a_prefix():
+    posts = build("abc", id=["x9", "xa", "xb"], parent=["t3_p", "t1_x9", "t1_xa"])
+    assert links(posts, "reply") == [("a", "b"), ("b", "c")]
+
+
 def test_ids_may_restart_in_each_thread():
     posts = build("abcd", thread="1122", id=["9", "10", "9", "10"], parent=["", "9", "", "9"])
     assert links(posts, "reply") == [("a", "b"), ("c", "d")]

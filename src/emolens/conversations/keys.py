@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from emolens.conversations.compact import Repeating
 from emolens.tables.cells import as_text
 
 Indices = NDArray[np.intp]
 
 # pandas saves a column of whole numbers that has a gap as 12.0, 13.0.
 _WHOLE_FLOAT = re.compile(r"(-?\d+)\.0+")
+_REDDIT_KIND = re.compile("^t[13]_")
 
 
 def as_keys(cells: Sequence[Any]) -> Sequence[str]:
@@ -24,6 +26,8 @@ def as_keys(cells: Sequence[Any]) -> Sequence[str]:
         return list(map(_as_key, cells))
     if " " not in joined and ".0" not in joined and joined.isprintable():
         return cells
+    if ".0" not in joined:
+        return list(map(str.strip, cells))
     keys = {cell: _as_key(cell) for cell in set(cells)}
     return list(map(keys.__getitem__, cells))
 
@@ -42,9 +46,36 @@ def look_up(keys: Sequence[str], numbers: dict[str, int]) -> Indices:
 
 def encode(cells: Sequence[Any]) -> tuple[Indices, list[str]]:
     """Each cell's number (-1 if it is blank), and the names that the numbers stand for."""
+    if isinstance(cells, Repeating):
+        codes, names = encode(cells.values)
+        return codes[cells.codes], names
     keys = as_keys(cells)
     numbers = number_keys(keys)
     return look_up(keys, numbers), list(numbers)
+
+
+def match_ids(ids: Sequence[str], parents: Sequence[str]) -> tuple[Indices, Indices]:
+    """Number the ids as `number_keys` does, and give each parent the number of its id, or -1."""
+    whole = [_whole_numbers(ids), _whole_numbers(parents)]
+    if whole[0] is not None and whole[1] is not None and (whole[0] >= 0).any():
+        distinct, numbered = np.unique(np.append(-1, whole[0]), return_inverse=True)
+        found = np.searchsorted(distinct, whole[1]).clip(max=len(distinct) - 1)
+        return numbered[1:] - 1, np.where(distinct[found] == whole[1], found - 1, -1)
+    numbers = number_keys(ids)
+    wanted = look_up(parents, numbers)
+    if (wanted < 0).all():  # Reddit puts the kind of post before a parent's id, as in t1_
+        wanted = look_up([_REDDIT_KIND.sub("", key) for key in parents], numbers)
+    return look_up(ids, numbers), wanted
+
+
+def _whole_numbers(keys: Sequence[str]) -> Indices | None:
+    """The keys as integers, which are much quicker to match, if each is one or is empty."""
+    try:
+        if (digits := "".join(keys)) and not (digits.isascii() and digits.isdigit()):
+            return None
+        return np.fromiter([int(key) if key else -1 for key in keys], np.intp, len(keys))
+    except (OverflowError, ValueError):
+        return None
 
 
 def _as_key(cell: object) -> str:

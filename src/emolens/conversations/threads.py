@@ -10,7 +10,7 @@ import numpy as np
 from emolens.conversations import replies
 from emolens.conversations.assumptions import describe_assumptions, nonzero
 from emolens.conversations.edges import Edges, find_edges
-from emolens.conversations.keys import Indices, as_keys, encode, look_up, number_keys
+from emolens.conversations.keys import Indices, as_keys, encode, look_up, match_ids, number_keys
 from emolens.conversations.times import Times, parse_times
 from emolens.errors import InputError
 from emolens.tables.cells import as_text
@@ -89,26 +89,25 @@ def build_conversations(
     times = parse_times(columns["time"], day_first=day_first) if "time" in columns else None
     time = np.where(np.isnan(times.values), np.inf, times.values) if times else np.zeros(size)
     id_keys = as_keys(columns.get("id", []))
-    id_numbers = number_keys(id_keys)
-    ids = look_up(id_keys, id_numbers) if id_numbers else nobody[0]
-    if id_numbers and thread_names and len(blank := np.flatnonzero(thread < 0)):
+    parent_keys = as_keys(columns.get("parent", []))
+    has_ids = any(id_keys)
+    ids, wanted = match_ids(id_keys, parent_keys or [""] * size) if has_ids else [nobody[0]] * 2
+    if has_ids and thread_names and len(blank := np.flatnonzero(thread < 0)):
         # Some exports name a thread after its first post, and leave that post's own cell empty.
         thread[blank] = look_up([id_keys[row] for row in blank], number_keys(thread_names))
-    parent_keys = as_keys(columns.get("parent", []))
     threaded = bool(thread_names) or any(parent_keys)
-    ordered = bool(id_numbers) or bool(times and np.isfinite(time).any())
+    ordered = has_ids or bool(times and np.isfinite(time).any())
     assumed = (times.assumed if times else {}) | nonzero(
         missing_threads=thread_names and (thread < 0).sum(),
         missing_authors=author_names and (author < 0).sum(),
     )
-    if any(parent_keys) and not id_numbers and not thread_names:
+    if any(parent_keys) and not has_ids and not thread_names:
         # Without ids, all that is known is which posts answer the same one.
         thread = encode(["" if key.lower() in _NO_PARENT else key for key in parent_keys])[0]
 
     rank = _rank(time, ids, thread, author, texts, parent_keys)
     parent, root = np.full(size, -1), np.arange(size)
-    if id_numbers:
-        wanted = look_up(parent_keys, id_numbers) if parent_keys else nobody[0]
+    if has_ids:
         parent, repeated = replies.find_parents(ids, wanted, thread, rank)
         orphans = _count_orphans(parent_keys, wanted, parent)
         cycles = replies.cut_cycles(parent, rank)

@@ -101,7 +101,7 @@ def _spell(cell: object) -> str:
 def _read(texts: list[str], day_first: bool | None) -> tuple[Kind, Floats, Floats, dict[str, int]]:
     """The kind of most cells, each one's value and zone (NaN for none), and what was assumed."""
     no_zones = np.full(len(texts), np.nan)
-    if all(map(_COMPACT_DATE.fullmatch, texts)) and texts:
+    if texts and (all(map(_COMPACT_DATE.fullmatch, texts)) or _all_dashed(texts)):
         return "date", *_dates(texts, day_first), {}
     if _mostly(_BARE_CLOCK, texts):
         return "clock", np.fromiter(map(_clock_seconds, texts), float), no_zones, {}
@@ -123,6 +123,11 @@ def _read(texts: list[str], day_first: bool | None) -> tuple[Kind, Floats, Float
         seconds = ((numbers - _SPREADSHEET_EPOCH) * DAY).round()
         return "date", seconds, no_zones, {"spreadsheet_times": len(known)}
     return "number", numbers, no_zones, {}
+
+
+def _all_dashed(texts: list[str]) -> bool:
+    """A quick way to tell a column of ISO dates."""
+    return set(map(itemgetter(slice(4, 5)), texts)) == {"-"}
 
 
 def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
