@@ -41,9 +41,6 @@ if __name__ == "__main__":
     for line in (wordnet / "data.adj").read_text().splitlines():
         if licence := _LICENCE_LINE.match(line):
             print(f"# {licence[1]}".rstrip())
-    table: dict[str, str] = {}
-    for part in ("adj", "verb", "adv"):
-        for word, opposite in opposites(wordnet, part):
-            table.setdefault(word, opposite)
-    for pair in sorted(table.items()):
-        print(*pair)
+    for part, tag in {"adj": "JJ", "adv": "RB", "verb": "VB"}.items():
+        for word, opposite in dict(opposites(wordnet, part)).items():
+            print(word, tag, opposite)

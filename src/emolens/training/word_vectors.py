@@ -19,7 +19,7 @@ def trained_vectors(
     require_extra("papers", "gensim")
     from gensim.models import Word2Vec
 
-    model = Word2Vec(vector_size=width, window=5, negative=5, min_count=1, workers=1, seed=seed)
+    model = Word2Vec(vector_size=width, window=5, negative=5, min_count=2, workers=1, seed=seed)
     model.build_vocab(documents)
     model.train(documents, total_examples=len(documents), epochs=epochs)
     return dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))

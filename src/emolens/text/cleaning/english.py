@@ -67,7 +67,8 @@ def negates(word: str) -> bool:
 
 
 @cache
-def antonyms() -> dict[str, str]:
-    """WordNet's opposites of common adjectives, verbs and adverbs."""
+def antonyms() -> dict[tuple[str, str], str]:
+    """WordNet's opposites of common words, by the word and its class: "JJ", "RB" or "VB"."""
     lines = files(__package__).joinpath("antonyms.txt").read_text("utf-8").splitlines()
-    return dict(line.split() for line in lines if not line.startswith("#"))
+    rows = (line.split() for line in lines if not line.startswith("#"))
+    return {(word, tag): opposite for word, tag, opposite in rows}

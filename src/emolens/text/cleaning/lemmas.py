@@ -77,8 +77,8 @@ def _with_antonyms(words: Iterable[Word]) -> list[Word]:
     kept: list[Word] = []
     negated = False
     for word in words:
-        if negated and word.text in opposites:
-            kept[-1] = word._replace(text=opposites[word.text], start=kept[-1].start)
+        if negated and (opposite := opposites.get((word.text, word.tag[:2]))):
+            kept[-1] = word._replace(text=opposite, start=kept[-1].start)
         elif word.text != _PAUSE:
             kept.append(word)
         negated = word.text == _NOT

@@ -34,7 +34,7 @@ _TAG_WIDTH = 10
 
 
 def category_weights(featuriser: WordFeaturiser, training: Labelled) -> np.ndarray:
-    """CDW by id: 1 for a word spread evenly over the labels or unknown, towards 2 for a telling one.
+    """CDW by id: 1 for an unknown or evenly spread word, and towards 2 for one label's word.
 
     The formula is ours: 2 − H(label | word) / ln C, with one added to every count.
     """
