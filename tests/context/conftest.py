@@ -28,7 +28,7 @@ def unseen():
 
 @pytest.fixture(scope="session")
 def train_rgc(tmp_path_factory):
-    def train(data=None, *, epochs=5, balance=None, **settings):
+    def train(data=None, *, epochs=5, balance=None, columns=None, **settings):
         config = {
             "architecture": "rgc",
             "settings": {"encoder": "lstm", "width": 16, "dropout": 0.0} | settings,
@@ -41,7 +41,8 @@ def train_rgc(tmp_path_factory):
             "balance": balance,
         }
         data = dialogues(100, seed=0) if data is None else data
-        return emolens.train(data, tmp_path_factory.mktemp("rgc") / "model", config=config)
+        folder = tmp_path_factory.mktemp("rgc") / "model"
+        return emolens.train(data, folder, config=config, **(columns or {}))
 
     return train
 

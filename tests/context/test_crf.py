@@ -3,14 +3,12 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
 from emolens.conversations.crf import chain_logits
 from emolens.training.context.crf import negative_log_likelihood
-
-quick = settings(max_examples=30, deadline=None, derandomize=True)
 
 
 @st.composite
@@ -45,21 +43,18 @@ def enumerated(function, emissions, lengths, transitions, whole_chain):
     return np.array([function(prefix, transitions)[-1] for prefix in prefixes])
 
 
-@quick
 @given(crfs(), st.booleans())
 def test_marginals_equal_the_sum_over_all_paths(crf, whole_chain):
     found = softmax(chain_logits(*crf, whole_chain=whole_chain), axis=1)
     assert found == pytest.approx(enumerated(marginals, *crf, whole_chain))
 
 
-@quick
 @given(crfs(), st.booleans())
 def test_viterbi_labels_are_the_best_of_all_paths(crf, whole_chain):
     found = chain_logits(*crf, whole_chain=whole_chain, viterbi=True).argmax(axis=1)
     assert found.tolist() == enumerated(best_path, *crf, whole_chain).tolist()
 
 
-@quick
 @given(crfs())
 def test_the_loss_is_the_labelled_paths_share_of_all_paths(crf):
     emissions, lengths, transitions = crf

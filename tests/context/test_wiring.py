@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 
 import emolens
+from emolens.conversations.trends.posts import read_posts
+from emolens.tables import open_table
 
 RENAMED = {"Dialogue_ID": "room", "Speaker": "who", "turn": "when"}
 FLAGS = ["--thread-column", "room", "--author-column", "who", "--time-column", "when"]
@@ -103,3 +105,22 @@ def test_evaluate_and_compare_take_the_flags(model, unseen, tmp_path):
     assert json.loads(run("evaluate", path, *given, "--json", *FLAGS).stdout)["accuracy"] > 0.95
     compared = json.loads(run("compare", path, *given, *given, "--json", *FLAGS).stdout)
     assert min(figures["accuracy"] for figures in compared["models"]) > 0.95
+
+
+def test_trends_reads_posts_in_context(train_rgc, unseen):
+    renamed = unseen.rename(columns=RENAMED)
+    columns = {"thread_column": "room", "author_column": "who", "time_column": "when"}
+    model = train_rgc(renamed, epochs=12, columns=columns).model
+    posts = read_posts(
+        open_table(renamed),
+        model,
+        text_column=None,
+        role_columns={},
+        by=[],
+        prefix="pred_",
+        day_first=None,
+        progress=None,
+    )
+    labels = [posts.labelling.names[label] for label in posts.labelling.label]
+    assert labels == model.predict_table(renamed)["pred_label"].tolist()
+    assert labels != [prediction.label for prediction in model.predict(renamed["text"])]

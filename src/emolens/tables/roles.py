@@ -7,7 +7,7 @@ from emolens.tables.columns import name_key
 from emolens.tables.table import Table
 
 # A column's name by role. None leaves the choice open, and "" says that there is none.
-RoleNames = Mapping[str, str | None]
+RoleNames = Mapping[str, str | int | None]
 
 ROLES = ("thread", "author", "time", "id", "parent")
 
