@@ -1,13 +1,14 @@
 """Heatmaps from graphs that export their attention, as the `esa` architecture does."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
-from emolens.explanation.passages import passage_spans
 from emolens.explanation.results import Heatmap, Token
 from emolens.runtime.model import Model
 from emolens.text.sentences import Span
+from emolens.text.windows import window_spans
 
 _OUTPUT = "attention"  # [batch, length, length]
 
@@ -16,7 +17,13 @@ def heatmaps(model: Model, text: str, words: list[Span]) -> list[Heatmap]:
     """One for each window that the model reads; none if its graph exports no attention."""
     if _OUTPUT not in model.graph.outputs:
         return []
-    windows = passage_spans(text, model.featuriser, model.manifest.window)
+
+    def count_tokens(parts: Sequence[str]) -> list[int]:
+        return model.featuriser.encode(parts).lengths.tolist()
+
+    limit = model.manifest.window
+    fits = count_tokens([text])[0] <= limit
+    windows = [(0, len(text))] if fits else window_spans(text, limit, count_tokens)
     return [_heatmap(model, text, window, words) for window in windows]
 
 

@@ -58,12 +58,13 @@ class Heatmap:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """Why a text got its scores. The lists are empty unless the prediction's status is "ok".
+    """Why a text got its scores. A text that was not judged has no words or sentences.
 
     Attributes:
         label: The label that each word's `weight` is about; None if the text was not judged.
         prediction: What `Model.predict` gives for the text.
         attention: One heatmap for each window, from models that export their attention.
+        notes: What a conversation model had to assume about the context.
     """
 
     text: str
@@ -72,6 +73,7 @@ class Explanation:
     words: list[Word]
     sentences: list[Sentence]
     attention: list[Heatmap]
+    notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON-ready values, as the command line and the server give them."""

@@ -207,11 +207,22 @@ class Model:
         if finish:
             yield finish()
 
-    def explain(self, text: object, *, label: str | None = None) -> "Explanation":
-        """Which words count for and against `label`, by default the predicted one."""
+    def explain(
+        self,
+        text: object,
+        *,
+        label: str | None = None,
+        earlier: Sequence[object] = (),
+        context: Mapping[str, Sequence[Any]] | None = None,
+    ) -> "Explanation":
+        """Which words count for and against `label`, by default the predicted one.
+
+        A conversation model reads `text` with the `earlier` posts. `context` is as for `results`,
+        with a cell for each of those posts and then one for `text`.
+        """
         from emolens.explanation.explain import explain
 
-        return explain(self, text, label=label)
+        return explain(self, text, label, earlier, context or {})
 
     def output_columns(self, prefix: str = "pred_") -> list[str]:
         """The names of the columns that a scored table gains."""
@@ -233,8 +244,12 @@ class Model:
 
     def has_seen(self, texts: Iterable[str]) -> NDArray[np.bool_]:
         """Which texts the model was trained on, ignoring case, spacing and punctuation."""
+        return np.isin(fingerprints(texts), self.seen_fingerprints())
+
+    def seen_fingerprints(self) -> NDArray[np.uint64]:
+        """Hashes of the training texts; none for an imported model."""
         path = self.folder / SEEN_FILE
-        return np.isin(fingerprints(texts), np.fromfile(path, "<u8") if path.exists() else [])
+        return np.fromfile(path, "<u8") if path.exists() else np.empty(0, "<u8")
 
     def windows(self, texts: Sequence[str]) -> Windows:
         """The graph's inputs for `texts`."""

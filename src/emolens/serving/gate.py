@@ -6,6 +6,7 @@ from typing import Any, get_type_hints
 
 from fastapi.routing import APIRoute
 from pydantic_core import to_json
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from emolens.serving.access import Access
@@ -61,7 +62,8 @@ class Gate:
             public = not posted and (path in _PUBLIC or path.startswith(_PAGE))
             self._access.check_request(headers, public=public)
             if posted and path in self._json_routes:
-                await self._answer(self._json_routes[path], headers, receive, reply)
+                response = await self._answer(self._json_routes[path], headers, receive)
+                await response(scope, receive, reply)
             else:
                 await self._app(scope, receive, reply)
         except Exception as error:
@@ -72,15 +74,12 @@ class Gate:
         self._service.metrics.request_seconds(route, status).observe(perf_counter() - started)
 
     async def _answer(
-        self, route: JsonRoute, headers: Mapping[bytes, bytes], receive: Receive, send: Send
-    ) -> None:
+        self, route: JsonRoute, headers: Mapping[bytes, bytes], receive: Receive
+    ) -> Response:
         shape, endpoint = route
         parts: list[bytes] = []
         await read_body(headers, receive, self._service.limits.max_body_bytes, parts.append)
-        answer = to_json(await endpoint(parse_body(b"".join(parts), shape)))
-        described = [
-            (b"content-type", b"application/json"),
-            (b"content-length", b"%d" % len(answer)),
-        ]
-        await send({"type": "http.response.start", "status": 200, "headers": described})
-        await send({"type": "http.response.body", "body": answer})
+        answer = await endpoint(parse_body(b"".join(parts), shape))
+        if isinstance(answer, Response):
+            return answer
+        return Response(to_json(answer), media_type="application/json")

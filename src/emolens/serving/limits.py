@@ -25,17 +25,26 @@ class Limits:
     max_long_queue: int = 16
     max_uploads: int = 4
 
-    def check_texts(self, texts: Sequence[str], *, explaining: bool = False) -> None:
+    def check_texts(self, texts: Sequence[str]) -> None:
         if len(texts) > self.max_texts:
             raise Refusal(
                 422,
                 f"Expected at most {self.max_texts:,} texts, but got {len(texts):,}. "
                 "Send them in several requests.",
             )
-        limit = self.max_explain_characters if explaining else self.max_characters
-        if (longest := max(map(len, texts), default=0)) > limit:
+        if (longest := max(map(len, texts), default=0)) > self.max_characters:
             raise Refusal(
                 422,
-                f"Expected a text of at most {limit:,} characters, but got {longest:,}. "
-                "Send it in parts, or use emolens from Python.",
+                f"Expected a text of at most {self.max_characters:,} characters, but got "
+                f"{longest:,}. Send it in parts, or use emolens from Python.",
             )
+
+    def check_explained(self, texts: Sequence[str]) -> None:
+        """`texts` are a text and its earlier posts, which are read again for each word."""
+        if (total := sum(map(len, texts))) > self.max_explain_characters:
+            raise Refusal(
+                422,
+                f"Expected at most {self.max_explain_characters:,} characters to explain, but got "
+                f"{total:,}. Send the text in parts, or use emolens from Python.",
+            )
+        self.check_texts(texts)

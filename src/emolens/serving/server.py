@@ -14,8 +14,8 @@ from emolens.serving.access import Access
 from emolens.serving.app import create_app
 from emolens.serving.limits import Limits
 
-# A thread that is done with a batch waits this long for Python's lock. The default is 5 ms.
-_SWITCH_SECONDS = 0.0005
+# How long a busy thread may hold the GIL against a short request. The default is 5 ms.
+_SWITCH_SECONDS = 0.002
 
 
 def serve(

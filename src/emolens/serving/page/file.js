@@ -2,6 +2,10 @@ import { call, jsonLines, serverInfo } from "./api.js";
 import { announce, bar, byId, percent, showProblem } from "./dom.js";
 
 const WITHOUT_LABEL = { empty: "empty", unsupported_language: "in another language", too_long: "too long" };
+// The table reader's messages name the command line's options.
+const FLAG = /--(header|sheet|separator|encoding|prefix)/;
+const forThisPage = (message) =>
+  FLAG.test(message) ? `${message} On this page, that is under Reading options.` : message;
 
 const form = byId("file-form");
 const say = (message) => announce(byId("file-status"), message);
@@ -31,9 +35,8 @@ async function withFile(step) {
     });
   } catch (error) {
     if (signal.aborted) return;
-    const needsOption = /--(header|sheet|separator|encoding|prefix)/.test(error.message);
-    if (needsOption) byId("reading").open = true;
-    showProblem(error.message + (needsOption ? " On this page, that is under Reading options." : ""));
+    if (FLAG.test(error.message)) byId("reading").open = true;
+    showProblem(forThisPage(error.message));
     say(`${file.name} was not scored.`);
   }
   byId("progress").hidden = true;
@@ -57,7 +60,7 @@ async function listColumns(file, send) {
   byId("column").value = table.text_position ?? "";
   byId("choose").hidden = false;
   showExample();
-  say([`Read ${file.name}.`, ...table.notes, "Check the column, then score the table."].join(" "));
+  say([`Read ${file.name}.`, ...table.notes.map(forThisPage), "Check the column, then score the table."].join(" "));
 }
 
 function showExample() {
@@ -86,7 +89,8 @@ function showResult(file, summary, parts) {
   const skipped = Object.entries(summary.statuses)
     .filter(([status]) => status !== "ok")
     .map(([status, count]) => `${rows(count)} ${WITHOUT_LABEL[status]}`);
-  say(`Scored ${rows(summary.rows)} of ${file.name}.${skipped.length ? ` No label for ${skipped.join(", ")}.` : ""}`);
+  const unlabelled = skipped.length ? [`No label for ${skipped.join(", ")}.`] : [];
+  say([`Scored ${rows(summary.rows)} of ${file.name}.`, ...unlabelled, ...summary.notes].join(" "));
   byId("breakdown").replaceChildren(
     ...Object.entries(summary.labels)
       .sort((a, b) => b[1] - a[1])

@@ -48,11 +48,12 @@ function showVerdict(explanation) {
   const [face, sentence] = inPlainWords(prediction);
   drawFace(byId("small-face"), face);
   if (!prediction?.labels.length) return announce(byId("verdict"), element("span", {}, sentence));
+  const doubt = face === "unsure" ? ", so not sure" : "";
   const note = explanation.tooLongToExplain ? ". Too long to weigh word by word." : "";
   announce(
     byId("verdict"),
     element("strong", {}, prediction.label),
-    element("span", {}, ` ${percent(prediction.confidence)} confidence${note}`),
+    element("span", {}, ` ${percent(prediction.confidence)} confidence${doubt}${note}`),
   );
 }
 

@@ -28,7 +28,7 @@ class Info:
 
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
-    guarded = {status: REFUSALS[status] for status in (401, 403)}
+    guarded = {status: reply for status, reply in REFUSALS.items() if status in (401, 403)}
     model = service.model
     described = Info(
         version=version("emolens"),
