@@ -6,11 +6,14 @@ import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import ValidationError
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 import emolens
 from emolens.serving.limits import Limits
+from emolens.serving.routes.inference import InferenceRequest
+from emolens.serving.routes.native import PredictRequest
 
 TEXTS = ["I am so happy today!", None, "  ", "本当に悲しい", "so\x00 happy \ud83d", "😂😭" * 3000]
 
@@ -78,6 +81,17 @@ def test_stated_limits_are_enforced_before_the_work(serve, model, monkeypatch):
     assert post(api, "/v1/explain", {"text": "a" * 11}).status_code == 422
     assert post(api, "/v1/predict", {"text": "a" * 200}).status_code == 413
     assert api.post("/v1/predict", content=iter([b" " * 150] * 2)).status_code == 413
+
+
+@pytest.mark.parametrize(
+    ("shape", "fields"),
+    [(PredictRequest, {"texts": [1] * 1000}), (InferenceRequest, {"inputs": [[1] * 30] * 30})],
+    ids=["native", "inference"],
+)
+def test_checking_a_list_stops_at_its_first_bad_item(shape, fields):
+    with pytest.raises(ValidationError) as refused:
+        shape.model_validate(fields)
+    assert refused.value.error_count() <= 3
 
 
 def test_a_failure_is_logged_without_the_text(serve, model, monkeypatch, caplog):

@@ -3,15 +3,19 @@
 import asyncio
 import json
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
 from starlette.types import Receive
 
 from emolens.runtime.manifest import first_problem
 from emolens.serving.refusals import Refusal
 
 _SILENT_SECONDS = 30
+
+Item = TypeVar("Item")
+# Describing every bad item of a long list would hold up all other requests.
+Items = Annotated[list[Item], FailFast()]
 
 
 class Body(BaseModel):

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from emolens.runtime.model import Model
 from emolens.runtime.results import Status
-from emolens.serving.bodies import Body
+from emolens.serving.bodies import Body, Items
 from emolens.serving.refusals import REFUSALS, Refusal
 from emolens.serving.service import Service
 from emolens.text.cells import as_text
@@ -30,7 +30,7 @@ class InferenceRequest(Body):
         extra="ignore", json_schema_extra={"examples": [{"inputs": "I love it"}]}
     )
 
-    inputs: str | list[str | list[str]]
+    inputs: str | Items[str | Items[str]]
     raw_scores: bool = False
     parameters: Parameters | None = None
 

@@ -11,11 +11,11 @@ from emolens.errors import InputError
 from emolens.explanation.occlusion import PASSAGE_WORDS
 from emolens.explanation.results import Explanation
 from emolens.runtime.results import Prediction
-from emolens.serving.bodies import Body
+from emolens.serving.bodies import Body, Items
 from emolens.serving.refusals import REFUSALS
 from emolens.serving.service import Service
 
-Context = dict[Literal["thread", "author", "time", "id", "parent"], list[str | int | float | None]]
+Context = dict[Literal["thread", "author", "time", "id", "parent"], Items[str | int | float | None]]
 
 
 class PredictRequest(Body):
@@ -27,7 +27,7 @@ class PredictRequest(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "I love it"}]})
 
     text: str | None = None
-    texts: list[str | None] | None = None
+    texts: Items[str | None] | None = None
     context: Context | None = None
     day_first: bool | None = None
 
@@ -48,7 +48,7 @@ class ExplainRequest(Body):
 
     text: str
     label: str | None = None
-    earlier: list[str] | None = None
+    earlier: Items[str] | None = None
     context: Context | None = None
 
 

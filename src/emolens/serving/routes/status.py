@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
@@ -28,7 +29,7 @@ class Info:
 
 def router(service: Service) -> APIRouter:
     routes = APIRouter()
-    guarded = {status: reply for status, reply in REFUSALS.items() if status in (401, 403)}
+    guarded: dict[int | str, Any] = {status: REFUSALS[status] for status in (401, 403)}
     model = service.model
     described = Info(
         version=version("emolens"),
