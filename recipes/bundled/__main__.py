@@ -3,18 +3,23 @@
 import argparse
 from pathlib import Path
 
+from emolens.runtime.model import BUNDLED_FOLDER
+from recipes.bundled.finish import calibrate_student, describe, report
 from recipes.bundled.lessons import write_lessons, write_variations
 from recipes.bundled.settings import read_recipe
 from recipes.bundled.student import train_student
 from recipes.bundled.teachers import score_pool
 
 parser = argparse.ArgumentParser(prog="python -m recipes.bundled", description=__doc__)
-parser.add_argument("step", choices=["teacher", "variations", "lessons", "student"])
+parser.add_argument(
+    "step", choices=["teacher", "variations", "lessons", "student", "validate", "ship"]
+)
 parser.add_argument("name", nargs="?", default="default", help="which student")
 parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
 parser.add_argument("--work", type=Path, required=True, help="where steps leave their results")
 parser.add_argument("--recipe", type=Path, default=Path(__file__).with_name("recipe.toml"))
 parser.add_argument("--exclude", type=Path, help="texts never to train on, one a line")
+parser.add_argument("--cases", type=Path, help="behaviour checks to report in the card")
 arguments = parser.parse_args()
 recipe, data, work = read_recipe(arguments.recipe), arguments.data, arguments.work
 work.mkdir(parents=True, exist_ok=True)
@@ -31,3 +36,11 @@ match arguments.step:
         write_lessons(recipe, data, teacher, work, excluded)
     case "student":
         train_student(recipe, arguments.name, data, work)
+    case "validate":
+        candidate = work / f"{arguments.name}-calibrated"
+        calibrate_student(work / arguments.name, candidate, data)
+        for title, table in report(candidate, data, "dev", None).items():
+            print(f"## {title}\n\n{table}\n")
+    case "ship":
+        calibrate_student(work / arguments.name, BUNDLED_FOLDER / arguments.name, data)
+        describe(BUNDLED_FOLDER / arguments.name, data, arguments.cases)

@@ -23,9 +23,8 @@ _PASSAGE_WORDS = 46
 def write_variations(recipe: Recipe, data: Path, teacher: Path, work: Path) -> None:
     """Alter the real texts, most often those with rare emotions."""
     scored, origins = sources.pool(data, "scored")
-    scores = sources.teacher_scores(teacher)[:, : len(FINE)]
-    weights = (scores / np.sqrt(scores.mean(axis=0))).sum(axis=1)
-    weights *= np.where(origins == LABELLED_SOURCE, 3, 1) / weights.mean()
+    scores = sources.teacher_scores(teacher)
+    weights = _rarity(scores, scores) * np.where(origins == LABELLED_SOURCE, 3, 1)
     unscored, own = sources.pool(data, "unscored")[0], written("train")[0]
     texts = variations(
         scored + unscored + own,
@@ -53,27 +52,28 @@ def write_lessons(
 
     own = allowed(own_texts, own_targets)
     made = allowed(*generated([text for text in plain if len(text.split()) <= 10]))
-    real = allowed(scored, scores)
-    training = joined([real, _rows((scored, scores), is_labelled), own, own, own, made])
-    assistant = Teacher(recipe.assistant, training, data)
-    unscored = sources.pool(data, "unscored")[0]
-    unscored += json.loads((work / "variations.json").read_text())
-    opinions = assistant.scores(scored + own[0] + unscored)
-    on_scored, on_own, on_unscored = np.split(opinions, np.cumsum([len(scored), len(own[0])]))
+    parts: list[tuple[Labelled, float | np.ndarray]] = [(made, 1)]
+    if recipe.assistant:
+        training = [allowed(scored, scores), _rows((scored, scores), is_labelled), *[own] * 3, made]
+        assistant = Teacher(recipe.assistant, joined(training), data)
+        unscored = sources.pool(data, "unscored")[0]
+        unscored += json.loads((work / "variations.json").read_text())
+        parts.append((allowed(unscored, assistant.scores(unscored)), 1))
+        scores = 0.6 * scores + 0.4 * assistant.scores(scored)
+        own = (own[0], (own[1] + assistant.scores(own[0])) / 2)
 
-    blended = 0.6 * scores + 0.4 * on_scored
-    labelled, softened = _rows((scored, blended), is_labelled), (own[0], (own[1] + on_own) / 2)
+    labelled = allowed(*_rows((scored, scores), is_labelled))
     fillers = plain[::5] + _rows(own, own[1][:, column("basic", "neutral")] > 0.5)[0] * 4
-    parts = [
-        (allowed(*labelled), 4),
-        (allowed(*_rows((scored, blended), ~is_labelled)), 2),
-        (softened, 10),
-        (made, 2),
-        (allowed(unscored, on_unscored), 1),
-        (_passages(joined([labelled, softened, softened]), fillers, recipe.passages), 1),
+    others = allowed(*_rows((scored, scores), ~is_labelled))
+    parts += [
+        (labelled, 3 * _rarity(labelled[1], scores)),
+        (others, 0.8 * _rarity(others[1], scores) ** 1.5),
+        (own, 7),
+        (_passages(joined([labelled, own, own]), fillers, recipe.passages), 1),
     ]
     texts, targets = joined([part for part, _ in parts])
-    repeats = np.repeat([times for _, times in parts], [len(part[0]) for part, _ in parts])
+    wanted = np.concatenate([np.broadcast_to(times, len(part[0])) for part, times in parts])
+    repeats = (wanted.clip(max=12) + np.random.default_rng(0).random(len(texts))).astype(int)
     (work / "lessons.json").write_text(json.dumps(texts))
     np.savez(work / "lessons.npz", targets=targets, repeats=repeats)
 
@@ -81,6 +81,12 @@ def write_lessons(
 def read_lessons(work: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
     arrays = np.load(work / "lessons.npz")
     return json.loads((work / "lessons.json").read_text()), arrays["targets"], arrays["repeats"]
+
+
+def _rarity(scores: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """How rare each row's emotions are in `pool`, with a mean of 1: plain chatter teaches less."""
+    weights = scores[:, : len(FINE)] @ pool[:, : len(FINE)].mean(axis=0) ** -0.5
+    return weights / weights.mean()
 
 
 def _rows(labelled: Labelled, keep: np.ndarray) -> Labelled:

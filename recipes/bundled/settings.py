@@ -26,7 +26,7 @@ class Recipe(Record):
     passages: int
     student_source: str
     teacher: TeacherSettings
-    assistant: TeacherSettings
+    assistant: TeacherSettings | None = None
     students: dict[str, StudentSettings]
 
 

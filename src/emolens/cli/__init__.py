@@ -18,8 +18,13 @@ COMMANDS = {
     "predict": "predict:predict",
     "explain": "explain:explain",
     "train": "train:train",
+    "tune": "train:tune",
+    "calibrate": "calibrate:calibrate",
+    "distill": "distill:distill",
+    "import": "importing:import_model",
     "evaluate": "evaluate:evaluate",
     "compare": "compare:compare",
+    "trends": "trends:trends",
     "serve": "serve:serve",
 }
 

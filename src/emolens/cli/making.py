@@ -47,6 +47,8 @@ _LOG_SECONDS = 30
 def quieten_libraries() -> None:
     """Hide transformers' loading reports, which list every unused weight as if it were a fault."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
 
 
 def note(message: str) -> None:

@@ -17,6 +17,19 @@ ConfigSource = StrPath | Mapping[str, Any] | None
 R = TypeVar("R", bound=Record)
 
 
+class Search(Record):
+    """How `tune` searches.
+
+    Attributes:
+        sampler: "whale" is the improved whale optimiser of paper 002.
+        trial_epochs: Shorten each trial to this many epochs; the winner gets its full schedule.
+    """
+
+    trials: int = Field(24, gt=0)
+    sampler: Literal["tpe", "whale", "plain-whale", "random"] = "tpe"
+    trial_epochs: int | None = Field(None, gt=0)
+
+
 class TrainConfig(Record):
     """What is left out is chosen by the architecture, to suit the data.
 

@@ -2,18 +2,21 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from emolens.evaluation import Evaluation, evaluate
+from emolens.evaluation.display import escape_markdown
 from emolens.runtime.manifest import SEEN_FILE
 from emolens.runtime.model import Model, load
 from emolens.text.fingerprints import fingerprints
 from emolens.training.cards import write_card
 from emolens.training.splits import Splits
+
+LABEL_SET_NAME = "trained"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class TrainingResult:
     evaluation: Evaluation | None
     rows: dict[str, int]
     notes: list[str]
+
+    @classmethod
+    def of(cls, folder: Path, evaluation: Evaluation | None, splits: Splits) -> Self:
+        model = load(folder.resolve())
+        moved = evaluation and replace(evaluation, model=model)
+        return cls(model, moved, row_counts(splits), splits.notes)
 
     def to_dict(self) -> dict[str, Any]:
         """The test figures, with the model's path, the splits and the notes, ready for JSON."""
@@ -48,19 +57,29 @@ def data_fingerprint(splits: Splits) -> str:
     return digest.hexdigest()
 
 
-def record_seen(folder: Path, texts: Iterable[str], earlier: Iterable[Path] = ()) -> None:
-    """Save hashes of `texts`, and of what the `earlier` models saw, for leak checks."""
-    files = [source / SEEN_FILE for source in earlier]
-    inherited = [np.fromfile(path, "<u8") for path in files if path.exists()]
+def record_seen(folder: Path, texts: Iterable[str], parent: Model | None = None) -> None:
+    """Save hashes of `texts`, and of what the `parent` model saw, for leak checks."""
+    inherited = [parent.seen_fingerprints()] if parent else []
     np.unique(np.concatenate([fingerprints(texts), *inherited])).tofile(folder / SEEN_FILE)
 
 
-def test_and_describe(draft: Path, name: str, origin: str, splits: Splits) -> Evaluation | None:
-    """Score the finished model in `draft` on the test rows, and write its card."""
+def finish(
+    draft: Path, name: str, origin: str, splits: Splits, *, seen: list[str], parent: Model | None
+) -> Evaluation | None:
+    """Score the model in `draft` on the test rows, and write its card and what it has `seen`."""
+    record_seen(draft, seen)
     model = load(draft)
-    evaluation = None if splits.test is None else evaluate(model, splits.test)
+    evaluation = None
+    if splits.test is not None:
+        evaluation = evaluate(model, replace(splits.test, notes=[]))
+        if parent and (known := parent.has_seen(splits.test.texts).sum()):
+            evaluation.notes.append(
+                f"The model that this one started from was trained on {known:,} of the test "
+                "texts, which may flatter these figures."
+            )
+    record_seen(draft, seen, parent)
     sizes = ", ".join(f"{count:,} {side}" for side, count in row_counts(splits).items())
-    data = "\n".join([f"Rows: {sizes}.\n", *(f"- {note}" for note in splits.notes)])
+    data = "\n".join([f"Rows: {sizes}.\n", *(f"- {escape_markdown(n)}" for n in splits.notes)])
     results = evaluation.markdown() if evaluation else "No rows were held out for a test."
     write_card(model, name, origin, {"Data": data, "Results on the test rows": results})
     return evaluation

@@ -24,6 +24,10 @@ Progress = Callable[[float, str], None]
 _CHECKPOINT_SECONDS = 120
 
 
+class Diverged(ModelError):
+    """The loss is no longer finite."""
+
+
 @dataclass
 class _State:
     """All that a resumed run needs besides weights, optimisers and the random generator."""
@@ -151,7 +155,7 @@ class _Run:
     def _end_epoch(self, out_of_time: bool) -> None:
         state = self.state
         if not np.isfinite(state.loss_sum):
-            raise ModelError("Training diverged: the loss is not finite. Lower the learning rate.")
+            raise Diverged("Training diverged: the loss is not finite. Lower the learning rate.")
         state.epoch += 1
         figures = {
             "epoch": state.epoch,
@@ -160,10 +164,9 @@ class _Run:
         }
         state.history.append(figures | self.task.validate(self.network))
         state.step, state.loss_sum = 0, 0.0
-        scores = [epoch.get("validation_score") for epoch in state.history]
-        if scores[-1] is None:
+        if "validation_score" not in state.history[-1]:
             state.best_epoch = state.epoch
-        elif scores[-1] >= max(filter(None, scores), default=0):
+        elif state.history[-1] is max(state.history, key=_merit):
             state.best_epoch = state.epoch
             weights = self.network.state_dict()
             state.best_weights = {
@@ -193,6 +196,11 @@ class _Run:
         for optimiser, saved in zip(self.optimisers, contents["optimisers"], strict=True):
             optimiser.load_state_dict(saved)
         torch.set_rng_state(contents["random"])
+
+
+def _merit(epoch: dict[str, float]) -> tuple[float, float]:
+    """On few validation rows scores often tie; then a clearly lower loss decides."""
+    return epoch["validation_score"], -round(epoch.get("validation_loss", 0.0), 2)
 
 
 def _optimisers(

@@ -33,7 +33,7 @@ def checkpoint_folder(output: Path, run: object, *, resume: bool, overwrite: boo
     """A folder beside `output` for the checkpoints of `run`, its data and settings as JSON."""
     folder = output.resolve().with_name(f"{output.resolve().name}.checkpoint")
     identity = hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
-    saved = list(folder.glob("*.pt"))
+    saved = [path for path in folder.glob("*") if path.suffix in (".pt", ".journal", ".lock")]
     if saved and resume and (folder / _RUN_FILE).read_text() != identity:
         raise InputError(
             f"{folder} comes from other data or settings. Repeat the first command with --resume, "

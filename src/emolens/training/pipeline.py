@@ -12,20 +12,14 @@ from emolens.runtime.manifest import LabelSet, Provenance
 from emolens.runtime.model import load
 from emolens.text.language import languages_of
 from emolens.training.architectures import architecture_named
-from emolens.training.architectures.base import LABEL_SET_NAME, Architecture, Job
-from emolens.training.calibration import calibrated
+from emolens.training.architectures.base import Architecture, Job
 from emolens.training.config import TrainConfig
 from emolens.training.export.folder import Exportable
-from emolens.training.finishing import (
-    TrainingResult,
-    data_fingerprint,
-    record_seen,
-    row_counts,
-    test_and_describe,
-)
+from emolens.training.finishing import LABEL_SET_NAME, TrainingResult, data_fingerprint, finish
 from emolens.training.loop import History, Progress, new_accelerator
 from emolens.training.output import checkpoint_folder, new_model
 from emolens.training.splits import Splits
+from emolens.training.starting import emolens_model
 
 
 def prepare(splits: Splits, config: TrainConfig) -> tuple[Architecture, Exportable, Job]:
@@ -48,13 +42,19 @@ def train_splits(
     *,
     resume: bool = False,
     overwrite: bool = False,
+    checkpoints: Path | None = None,
     progress: Progress | None = None,
 ) -> TrainingResult:
-    """Train on `splits` as they are, and put the model at `output`."""
+    """Train on `splits` as they are, and put the model at `output`.
+
+    `checkpoints` is a folder that the caller has already claimed for this run.
+    """
     architecture, model, job = prepare(splits, config)
     run = [data_fingerprint(splits), config.model_dump()]
     with new_accelerator().main_process_first():
-        checkpoints = checkpoint_folder(output, run, resume=resume, overwrite=overwrite)
+        checkpoints = checkpoints or checkpoint_folder(
+            output, run, resume=resume, overwrite=overwrite
+        )
     job = replace(job, checkpoint=checkpoints / "training.pt", progress=progress)
     history = architecture.fit(model, job)
     result: list[TrainingResult | None] = [None]
@@ -64,10 +64,11 @@ def train_splits(
         with new_model(output, checkpoints) as draft:
             _export(draft, architecture, model, job, history, splits)
             origin = f"Trained with emolens {version('emolens')}, as `{config.architecture}`."
-            evaluation = test_and_describe(draft, output.name, origin, splits)
-        result = [
-            TrainingResult(load(output.resolve()), evaluation, row_counts(splits), splits.notes)
-        ]
+            source = config.settings.get("encoder") or model.architecture.settings.get("source")
+            parent = emolens_model(source) if source else None
+            seen = job.training.texts
+            evaluation = finish(draft, output.name, origin, splits, seen=seen, parent=parent)
+        result = [TrainingResult.of(output, evaluation, splits)]
     return broadcast_object_list(result)[0]
 
 
@@ -82,7 +83,7 @@ def _export(
     manifest = architecture.write(draft, model, job)
     # On the exported graph's own logits, so that rounding to int8 is calibrated too.
     logits = architecture.logits(load(draft), job.validation)
-    label_set = calibrated(job.label_set, logits, job.validation.targets)
+    label_set = architecture.calibrate(job.label_set, logits, job.validation.targets)
     settings = job.config.model_dump(exclude_none=True) | {"balance": job.balance}
     settings["settings"] = architecture.model_dump(exclude={"encoder"})
     if source := model.architecture.settings.get("source"):
@@ -96,4 +97,3 @@ def _export(
         "provenance": provenance,
     }
     manifest.model_copy(update=update).write(draft)
-    record_seen(draft, job.training.texts)

@@ -1,6 +1,6 @@
 """Training, validation and test rows that share no text and no thread."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +27,12 @@ class Splits:
     validation: Labelled
     test: Labelled | None
     notes: list[str] = field(default_factory=list)
+
+    def tell(self, listener: Callable[[str], None] | None) -> None:
+        """Pass each note to `listener`, if there is one."""
+        if listener:
+            for note in self.notes:
+                listener(note)
 
 
 def split(

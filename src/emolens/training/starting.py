@@ -9,7 +9,7 @@ from torch import nn
 
 from emolens.runtime.featurisers import Featuriser
 from emolens.runtime.manifest import MANIFEST_FILE
-from emolens.runtime.model import BUNDLED_MODELS, load
+from emolens.runtime.model import BUNDLED_MODELS, Model, load
 from emolens.text.language import foreign_language
 from emolens.training.classifier import Classifier
 from emolens.training.encoders.hub import load_hub_encoder
@@ -27,15 +27,20 @@ def encoder_for(texts: Sequence[str]) -> str:
     return MULTILINGUAL_ENCODER if foreign > _FOREIGN_SHARE * len(sample) else "default"
 
 
+def emolens_model(source: str) -> Model | None:
+    """The model that `source` names, unless that is a Hugging Face encoder."""
+    is_ours = source in BUNDLED_MODELS or Path(source, MANIFEST_FILE).is_file()
+    return load(source) if is_ours else None
+
+
 def pretrained(source: str, labels: Sequence[str]) -> tuple[Classifier, Featuriser]:
     """A classifier for `labels`, from an emolens model or any Hugging Face encoder.
 
     A label that an emolens model already knows by name starts from that model's output for it.
     """
-    if source not in BUNDLED_MODELS and not Path(source, MANIFEST_FILE).is_file():
+    if (model := emolens_model(source)) is None:
         encoder, featuriser = load_hub_encoder(source)
         return Classifier(encoder, len(labels)), featuriser
-    model = load(source)
     network = Classifier.from_model(model)
     known = {
         label.casefold(): column

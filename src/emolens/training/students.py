@@ -19,7 +19,7 @@ from emolens.training.schedule import Schedule
 from emolens.training.tasks import Classification
 
 # The share of training before the first cut, between the two cuts, and after the second.
-_STAGE_SHARES = (0.15, 0.15, 0.7)
+_STAGE_SHARES = (0.1, 0.1, 0.8)
 _IMPORTANCE_BATCHES = 48
 
 

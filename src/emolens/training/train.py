@@ -1,21 +1,18 @@
 """`train`: from labelled rows to a calibrated model and a true estimate of it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from emolens.errors import require_extra
 from emolens.files import StrPath
 from emolens.tables import ReadOptions
 from emolens.tables.roles import role_names
+from emolens.training import require_training
 from emolens.training.architectures import architecture_named
-from emolens.training.config import ConfigSource, train_config
+from emolens.training.config import ConfigSource, Search, train_config, validated
 from emolens.training.finishing import TrainingResult
 from emolens.training.output import checked_output
 from emolens.training.reading import read_splits
-
-
-def require_training() -> None:
-    require_extra("train", "torch", "transformers", "accelerate", "onnx", "sklearn")
 
 
 def train(
@@ -37,6 +34,7 @@ def train(
     parent_column: str | None = None,
     day_first: bool | None = None,
     options: ReadOptions | None = None,
+    search: Search | None = None,
     resume: bool = False,
     overwrite: bool = False,
     on_note: Callable[[str], None] | None = None,
@@ -57,6 +55,7 @@ def train(
             without being given; "" says that there is none.
         day_first: Whether 01/02/2024 is in February; needed only if no date settles it.
         options: How to read the files, where that cannot be seen from them.
+        search: Set by `tune`.
         resume: Go on from the checkpoint that an interrupted run left beside `output`.
         overwrite: Replace an existing model, once the new one is finished.
         on_note: Told each finding of the data check, before training starts.
@@ -79,12 +78,33 @@ def train(
         options=options,
         whole_threads=architecture_named(settings.architecture, settings.settings).reads_context,
     )
-    if on_note:
-        for note in splits.notes:
-            on_note(note)
+    splits.tell(on_note)
 
+    # Imported last, so that bad input is refused without waiting for the rest.
     from emolens.training.pipeline import train_splits
+    from emolens.training.tuning import tune_splits
 
-    return train_splits(
-        splits, settings, folder, resume=resume, overwrite=overwrite, progress=on_progress
-    )
+    run = partial(tune_splits, search=search, on_note=on_note) if search else train_splits
+    return run(splits, settings, folder, resume=resume, overwrite=overwrite, progress=on_progress)
+
+
+def tune(
+    data: Any,
+    output: StrPath,
+    *,
+    trials: int | None = None,
+    sampler: str | None = None,
+    trial_epochs: int | None = None,
+    **options: Any,
+) -> TrainingResult:
+    """`train`, with the settings that do best on the validation rows.
+
+    Args:
+        trials: How many settings to try; 24 by default.
+        sampler: "tpe" (the default), "whale", "plain-whale" or "random".
+        trial_epochs: Shorten each trial to this many epochs.
+        **options: Those of `train`. What `config` sets is not searched.
+    """
+    fields = {"trials": trials, "sampler": sampler, "trial_epochs": trial_epochs}
+    given = {name: value for name, value in fields.items() if value is not None}
+    return train(data, output, search=validated(Search, given, "the search"), **options)

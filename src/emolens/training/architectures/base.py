@@ -10,14 +10,14 @@ from torch import nn
 from emolens.runtime.manifest import LabelSet, Manifest, Record
 from emolens.runtime.model import Model
 from emolens.tables.labelled import Labelled
+from emolens.training.calibration import calibrated
 from emolens.training.config import Balance, TrainConfig, overridden
 from emolens.training.examples import Examples
 from emolens.training.export.folder import Exportable, write_folder
+from emolens.training.finishing import LABEL_SET_NAME
 from emolens.training.loop import History, Progress, fit
 from emolens.training.schedule import Schedule
 from emolens.training.tasks import Classification, Task
-
-LABEL_SET_NAME = "trained"
 
 
 @dataclass(frozen=True)
@@ -107,3 +107,6 @@ class Architecture(Record):
     def logits(self, model: Model, rows: Labelled) -> np.ndarray:
         """The exported model's uncalibrated logits, on which it is calibrated."""
         return model.logits(rows.texts)
+
+    def calibrate(self, label_set: LabelSet, logits: np.ndarray, targets: np.ndarray) -> LabelSet:
+        return calibrated(label_set, logits, targets)

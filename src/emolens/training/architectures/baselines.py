@@ -111,6 +111,7 @@ class Baseline(Architecture):
 
 class LogisticRegression(Baseline):
     c: float = Field(10.0, gt=0)
+    search_space: ClassVar[dict[str, Any]] = {"settings.c": (0.1, 100.0, "log")}
 
     def separate(
         self, terms: csr_matrix, holds: np.ndarray, weights: np.ndarray
@@ -121,6 +122,7 @@ class LogisticRegression(Baseline):
 
 class LinearSvm(Baseline):
     c: float = Field(0.5, gt=0)
+    search_space: ClassVar[dict[str, Any]] = {"settings.c": (0.01, 10.0, "log")}
 
     def separate(
         self, terms: csr_matrix, holds: np.ndarray, weights: np.ndarray
@@ -131,6 +133,7 @@ class LinearSvm(Baseline):
 
 class NaiveBayes(Baseline):
     alpha: float = Field(0.1, gt=0)
+    search_space: ClassVar[dict[str, Any]] = {"settings.alpha": (0.001, 3.0, "log")}
 
     def separate(
         self, terms: csr_matrix, holds: np.ndarray, weights: np.ndarray
@@ -142,6 +145,7 @@ class NaiveBayes(Baseline):
 class DecisionTree(Baseline):
     network: ClassVar[type[nn.Module]] = Tree
     leaves: int = Field(1000, ge=2, le=4000)
+    search_space: ClassVar[dict[str, Any]] = {"settings.leaves": (20, 4000, "log")}
 
     def learn(self, network: Any, terms: csr_matrix, weights: np.ndarray, job: Job) -> None:
         # Least squares on 0/1 columns is the Gini criterion, and serves multi-label data too.
