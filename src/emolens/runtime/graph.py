@@ -51,6 +51,10 @@ class Graph:
             raise InputError(f"Expected one thread or more, but got {threads}.")
         if not path.is_file():
             raise damaged(path, "it is missing")
+        if device == "cuda":
+            from emolens.runtime.cuda import require_cuda
+
+            require_cuda()
         self.path, self.threads, self.device = path, threads, device
         # By process id: threads and locks do not survive a fork.
         self._opened: dict[int, _Opened] = {}

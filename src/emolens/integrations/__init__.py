@@ -1,0 +1,1 @@
+"""emolens inside scikit-learn, Spark and Ray."""

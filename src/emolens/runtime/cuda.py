@@ -1,0 +1,65 @@
+"""Runs a model's graph in half precision on ONNX Runtime's CUDA provider."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import onnxruntime
+
+from emolens.errors import ModelError, require_extra
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+_PROVIDER = "CUDAExecutionProvider"
+_ADVICE = 'docs/scale.md shows how to set one up; or use device="cpu".'
+
+
+def require_cuda() -> None:
+    """Raise unless the installed ONNX Runtime was built for CUDA."""
+    if _PROVIDER not in onnxruntime.get_available_providers():
+        raise ModelError(
+            "The device 'cuda' needs an NVIDIA GPU and onnxruntime-gpu, but the installed ONNX "
+            f"Runtime has no CUDA provider. {_ADVICE}"
+        )
+    require_extra("cuda", "onnx")
+
+
+def cuda_session(path: Path, options: Any) -> onnxruntime.InferenceSession:
+    onnxruntime.preload_dlls()  # finds CUDA libraries that were installed with pip
+    # An exhaustive search would be run again for every batch shape.
+    provider = (_PROVIDER, {"cudnn_conv_algo_search": "HEURISTIC"})
+    session = onnxruntime.InferenceSession(
+        half_precision(path).SerializeToString(), options, [provider]
+    )
+    # ONNX Runtime falls back to the CPU without raising.
+    if _PROVIDER not in session.get_providers():
+        raise ModelError(
+            f"The device 'cuda' needs a working NVIDIA GPU, but none started. {_ADVICE}"
+        )
+    session.disable_fallback()
+    return session
+
+
+def half_precision(path: Path) -> "ModelProto":
+    """The graph at `path`, computing in float16 with the same inputs and outputs."""
+    import onnx
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+    from onnxruntime.transformers.onnx_model import OnnxModel
+
+    graph = OnnxModel(onnx.load(path))
+    makers, readers = graph.output_name_to_node(), graph.input_name_to_nodes()
+    # Undo each int8 product of training.export.weights: Div, QuantizeLinear, the product, Mul.
+    for product in graph.get_nodes_by_op_type("MatMulIntegerToFloat"):
+        integers, columns, _, scales, _ = product.input
+        source = makers[makers[integers].input[0]].input[0]
+        [rescale] = readers[product.output[0]]
+        weights = graph.get_constant_value(columns) * graph.get_constant_value(scales)
+        name = f"{product.output[0]}.weights"
+        graph.add_initializer(onnx.numpy_helper.from_array(weights, name))
+        rescale.CopyFrom(onnx.helper.make_node("MatMul", [source, name], list(rescale.output)))
+    graph.prune_graph()
+    with warnings.catch_warnings(action="ignore"):  # one for each tiny weight that it rounds
+        graph.model = convert_float_to_float16(graph.model, keep_io_types=True)
+    graph.topological_sort()
+    return graph.model
