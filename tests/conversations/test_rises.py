@@ -44,6 +44,7 @@ def test_simulated_months_flag_the_spike_and_little_else():
 
 
 def test_a_lasting_rise_is_one_alert_and_hides_no_spike_inside_it():
+    assert spans(np.repeat([0.02, 0.12], [4, 26])) == [(4, 30)]
     shares = np.repeat([0.02, 0.12], [12, 18])
     assert spans(shares) == [(12, 30)]
     shares[20] = 0.35
@@ -58,6 +59,8 @@ def test_spikes_do_not_hide_each_other():
 
 def test_a_dip_is_not_a_rise_everywhere_else():
     assert spans(np.repeat([0.02, 0.3], [2, 28])) == []
+    assert spans(np.repeat([0.3, 0.05], [24, 6])) == []
+    assert spans(np.repeat([0.3, 0.05, 0.3], [10, 8, 12])) == []
 
 
 def test_volume_decides():

@@ -211,3 +211,24 @@ def test_a_raw_table_and_its_scored_copy_agree(tmp_path):
         (name, share.count) for name, share in scored.overall.items()
     ]
     assert raw.replies.counts == scored.replies.counts
+
+
+def test_a_table_saved_by_hand_gives_the_same_figures(save):
+    rows = [{f" {name.upper()} ": cell for name, cell in row.items()} for row in month()]
+    rows[0][" PRED_LABEL "] = "Anger "
+    rows.append(dict.fromkeys(rows[0], "") | {" CREATED_AT ": "Total"})
+    found = emolens.trends(save(rows), by="product")
+    assert (found.labels, list(found.groups)) == (["anger", "joy", "neutral"], ["PRODUCT"])
+    assert (found.rows, found.posts, found.overall["anger"].count) == (801, 800, 39)
+    assert found.assumed == {"unreadable_times": 1}
+
+
+@pytest.mark.parametrize("size", [1, 2, 100_000])
+def test_one_thread_of_any_size(save, tmp_path, size):
+    labels = "neutral " * (size - size // 2) + "anger " * (size // 2)
+    rows = [{**row, "time": "2025-03-01"} for row in thread("long", labels)]
+    found = emolens.trends(save(rows))
+    found.save_report(tmp_path / "mood.html")
+    assert (found.posts, found.alerts) == (size, [])
+    assert (found.replies.pairs if found.replies else 0) == size - 1
+    assert (found.escalation.escalating if found.escalation else 0) == (size > 2)

@@ -94,7 +94,7 @@ def build_conversations(
     ids, wanted = match_ids(id_keys, parent_keys or [""] * size) if has_ids else [nobody[0]] * 2
     if has_ids and thread_names and len(blank := np.flatnonzero(thread < 0)):
         # Some exports name a thread after its first post, and leave that post's own cell empty.
-        thread[blank] = look_up([id_keys[row] for row in blank], number_keys(thread_names))
+        thread[blank] = look_up([id_keys[row] for row in blank.tolist()], number_keys(thread_names))
     threaded = bool(thread_names) or any(parent_keys)
     ordered = has_ids or bool(times and np.isfinite(time).any())
     assumed = (times.assumed if times else {}) | nonzero(

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import count
-from operator import attrgetter, itemgetter
+from itertools import count, repeat
+from operator import attrgetter, itemgetter, sub
 from typing import Any, Literal
 
 import numpy as np
@@ -175,12 +175,12 @@ def _dates(texts: list[str], day_first: bool | None) -> tuple[Floats, Floats]:
 def _iso_dates(texts: list[str]) -> tuple[Floats, Floats]:
     moments = list(map(datetime.fromisoformat, texts))
     if not any(map(attrgetter("tzinfo"), moments)):
-        spans = map(EPOCH.__rsub__, moments)
+        spans = map(sub, moments, repeat(EPOCH))
         return np.fromiter(map(timedelta.total_seconds, spans), float), np.full(len(texts), np.nan)
-    offsets = list(map(datetime.utcoffset, moments))
+    offsets: list[Any] = list(map(datetime.utcoffset, moments))
     if None in offsets:
         raise ValueError("some times have no zone")
-    zones = np.fromiter(map(timedelta.total_seconds, offsets), float)  # type: ignore[arg-type]
+    zones = np.fromiter(map(timedelta.total_seconds, offsets), float)
     return np.fromiter(map(datetime.timestamp, moments), float) + zones, zones
 
 

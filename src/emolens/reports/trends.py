@@ -65,7 +65,11 @@ def _tiles(trends: Trends, commonest: list[str]) -> Iterator[tuple[str, str, str
         detail = f"latest: {latest.label}, {latest.when}" if latest else "no rise beyond chance"
         yield "Alerts", f"{len(trends.alerts):,}", detail
     if (threads := trends.escalation) and threads.examined:
-        yield "Threads that escalate", f"{threads.escalating:,}", f"of {threads.examined:,} longer"
+        yield (
+            "Threads that escalate",
+            f"{threads.escalating:,}",
+            f"of {threads.examined:,} with 4+ posts",
+        )
 
 
 def _reply_chart(replies: Replies, labels: list[str]) -> Markup:

@@ -107,7 +107,10 @@ def trends(
     if has_threads and not heated:
         notes.append("To find threads that escalate, say which labels are heated with --heated.")
     if not real_names and not posts.people:
-        notes.append("No column of authors was found, so only @mentions and emails are replaced.")
+        notes.append(
+            "Only @mentions and emails are replaced. "
+            "If a column holds people's names, give it as --author-column."
+        )
     # People are numbered as they come up, so the groups go first and count from 1.
     groups = {grouping.column: group_shares(quoter, grouping) for grouping in posts.groupings}
     return Trends(

@@ -115,9 +115,9 @@ def read_posts(
         texts,
         labelling,
         conversations,
-        [Grouping(table.columns[i], *encode(cells[i]), i in people) for i in grouped],
+        [Grouping(table.columns[i].strip(), *encode(cells[i]), i in people) for i in grouped],
         list(chain(conversations.author_names, *others)),
-        {role: table.columns[index] for role, index in used.items() if index is not None},
+        {role: table.columns[index].strip() for role, index in used.items() if index is not None},
     )
 
 

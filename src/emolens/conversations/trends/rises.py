@@ -5,7 +5,7 @@ for overwhelming evidence. The other looks at each remaining period, and gets mo
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,8 @@ STRETCH_ALLOWANCE = 0.001
 
 # With thousands of posts a day, a rise can be certain and still too small to matter.
 _SMALLEST_RATIO = 1.2
-_LONGEST_STRETCH = 0.75
+_LONGEST_INNER_STRETCH = 60
+_SETTLED_PERIODS = 3
 _RARE_SHARE = 0.02
 
 
@@ -105,45 +106,54 @@ def _dispersion(hits: Indices, posts: Indices) -> float:
 
 
 def _stretches(series: _Series, offset: int, size: int, allowance: float) -> Iterator[Rise]:
-    """Take out the most unlikely stretch, look for spikes inside it, and repeat."""
+    """Take out the most unlikely stretch, look for spikes inside it, and repeat.
+
+    A dip is taken out too, with no alert, or it would make all other times look like a rise.
+    """
     starts, stops = np.triu_indices(size + 1, 1)
+    kept = (stops - starts <= _LONGEST_INNER_STRETCH) | (stops == size) | (starts == 0)
+    starts, stops = starts[kept], stops[kept]
     lengths = stops - starts
-    kept = (lengths <= _LONGEST_STRETCH * size) & (
-        (lengths <= 60) | (stops == size) | (starts == 0)
-    )
-    starts, stops, lengths = starts[kept], stops[kept], lengths[kept]
     # Half of the allowance goes to single periods, so that a spike does not swallow a neighbour.
     levels = allowance / 2 / np.where(lengths == 1, size, len(lengths) * lengths)
     while True:
-        evidence = _log_likelihood_ratio(series, starts, stops) + np.log(levels)
-        best = evidence.argmax()
+        evidence, is_higher = _evidence(series, starts, stops)
+        best = (evidence + np.log(levels)).argmax()
         start, stop = int(starts[best]), int(stops[best])
-        rise = series.rise(start, stop) if np.isfinite(evidence[best]) else None
-        if not rise or rise.p_value > levels[best]:
+        if is_higher[best]:
+            rise = series.rise(start, stop) if np.isfinite(evidence[best]) else None
+            if not rise or rise.p_value > levels[best]:
+                return
+            yield replace(rise, start=offset + start, stop=offset + stop)
+            if stop - start >= 4:
+                hits, posts = series.hits[start:stop], series.posts[start:stop]
+                inside = replace(series, hits=hits, posts=posts)
+                yield from _stretches(inside, offset + start, stop - start, allowance)
+        elif evidence[best] < -np.log(levels[best]):
             return
-        yield Rise(rise.label, offset + start, offset + stop, rise.usual_share, rise.p_value)
-        if stop - start >= 4:
-            hits, posts = series.hits[start:stop], series.posts[start:stop]
-            inside = _Series(series.label, hits, posts, series.dispersion)
-            yield from _stretches(inside, offset + start, stop - start, allowance)
         series.hits[start:stop] = series.posts[start:stop] = 0
 
 
-def _log_likelihood_ratio(series: _Series, starts: Indices, stops: Indices) -> np.ndarray:
-    """For each stretch, how much better two shares fit than one; -inf if it is no candidate."""
+def _evidence(series: _Series, starts: Indices, stops: Indices) -> tuple[np.ndarray, np.ndarray]:
+    """For each stretch, the log-likelihood ratio of two shares to one, and whether it is higher."""
     hits, posts = (np.concatenate([[0], values.cumsum()]) for values in (series.hits, series.posts))
     inside = hits[stops] - hits[starts], posts[stops] - posts[starts]
     outside = hits[-1] - inside[0], posts[-1] - inside[1]
-    higher = inside[0] * outside[1] > _SMALLEST_RATIO * outside[0] * inside[1]
-    # Against a small remainder, a dip there would make everything else look like a rise.
-    higher &= (stops - starts == 1) | (inside[1] <= _LONGEST_STRETCH * posts[-1])
-    higher &= (series.posts[starts] > 0) & (series.posts[stops - 1] > 0)
+    here, elsewhere = inside[0] * outside[1], outside[0] * inside[1]
+    # What most of the timeline does is usual, unless it began after a settled start and went on.
+    is_lasting = (starts >= _SETTLED_PERIODS) & (posts[stops] == posts[-1])
+    is_opening = (stops >= _SETTLED_PERIODS) & (posts[starts] == 0)
+    is_minor = (stops - starts == 1) | (2 * inside[1] <= posts[-1])
+    higher = (here > _SMALLEST_RATIO * elsewhere) & (is_minor | is_lasting)
+    lower = (elsewhere > _SMALLEST_RATIO * here) & is_minor & ~is_opening
+    is_candidate = (higher | lower) & (series.posts[starts] > 0) & (series.posts[stops - 1] > 0)
     ratio = _fit(*inside) + _fit(*outside) - _fit(hits[-1], posts[-1])
-    return np.where(higher, ratio / series.dispersion, -np.inf)
+    return np.where(is_candidate, ratio / series.dispersion, -np.inf), higher
 
 
 def _fit(hits: np.ndarray, posts: np.ndarray) -> np.ndarray:
-    return sum(n * np.log(np.maximum(n, 1) / np.maximum(posts, 1)) for n in (hits, posts - hits))
+    counts = np.array([hits, posts - hits])
+    return (counts * np.log(np.maximum(counts, 1) / np.maximum(posts, 1))).sum(axis=0)
 
 
 def _single_periods(every_series: list[_Series], allowance: float) -> Iterator[Rise]:

@@ -5,6 +5,8 @@ from emolens.conversations.trends.rises import expected_false_alerts
 
 
 def percent(share: float) -> str:
+    if 0 < share < 0.0005:
+        return "<0.1%"
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
@@ -38,7 +40,7 @@ def alert_headline(alert: Alert) -> str:
 
 def alert_detail(alert: Alert) -> str:
     writers = f", by {counted(alert.authors, 'author')}" if alert.authors else ""
-    places = "".join(f" Mostly in {column} {value}." for column, value in alert.mostly_in.items())
+    places = "".join(f" Most have {column} {value!r}." for column, value in alert.mostly_in.items())
     return f"{alert.count:,} of {counted(alert.posts, 'post')}{writers}.{places}"
 
 
