@@ -27,6 +27,7 @@ def test_each_link_reaches_the_right_posts():
     assert linked("mentioned") == [[], [], [], [2], []]
     assert linked("replies") == [[1, 4], [2], [3], [], []]
     assert linked("next_turn") == [[1], [2], [3], [4], []]
+    assert linked("recent_turns") == [[], [0], [1, 0], [2, 1, 0], [3, 2, 1, 0]]
 
 
 def test_links_close_over_a_post_that_is_not_judged():
@@ -52,5 +53,5 @@ def test_around_gathers_only_what_the_hops_need():
 
 def test_a_model_takes_only_the_links_that_its_data_has():
     posts = build_conversations(["a", "b"], {"thread": [1, 1], "time": [1, 2]})
-    assert links_in(posts, whole_thread=False) == ["previous_turn"]
-    assert links_in(posts, whole_thread=True) == ["previous_turn", "next_turn"]
+    assert links_in(posts, whole_thread=False, walks=False) == ["previous_turn"]
+    assert links_in(posts, whole_thread=True, walks=True) == ["recent_turns", "coming_turns"]

@@ -4,6 +4,8 @@ import pytest
 import emolens
 from emolens.conversations.context import read_in_context
 
+PAPER = {"nodes": "vectors", "history": False, "layers": 2, "keep_head": False, "chains": "thread"}
+
 
 def context_of(frame):
     return {"thread": frame["Dialogue_ID"], "author": frame["Speaker"], "time": frame["turn"]}
@@ -24,7 +26,7 @@ def test_context_labels_posts_that_their_text_cannot(trained, unseen):
     [
         {"layers": 0, "chains": "speaker"},
         {"crf": False, "alone_weight": 0.5},
-        {"aggregation": "weighted", "crf": False, "layers": 2, "keep_head": False},
+        PAPER | {"aggregation": "weighted", "crf": False},
     ],
     ids=["crf", "graph", "weighted"],
 )
@@ -40,11 +42,9 @@ def test_the_papers_design_exports_and_reads_ahead_if_asked(
         epochs=1,
         balance=balance,
         aggregation=aggregation,
-        layers=2,
-        keep_head=False,
-        chains="thread",
         whole_thread=True,
         decoding="viterbi",
+        **PAPER,
     ).model
     early = unseen["turn"] < 2
     assert not np.allclose(scores(model, unseen)[early], scores(model, unseen[early]), atol=1e-4)

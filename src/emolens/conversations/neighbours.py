@@ -16,11 +16,15 @@ Chains = Literal["thread", "speaker"]
 
 @dataclass(frozen=True)
 class Link:
-    """An edge of this `kind`, followed to `later` or earlier posts, the nearest `slots` of them."""
+    """An edge of this `kind`, followed to `later` or earlier posts, the nearest `slots` of them.
+
+    A `walk` fills its slots by following one edge after another.
+    """
 
     kind: str
     later: bool
     slots: int
+    walk: bool = False
 
 
 LINKS = {
@@ -28,10 +32,14 @@ LINKS = {
     "previous_turn": Link("previous_turn", False, 1),
     "speakers_previous": Link("same_speaker", False, 1),
     "mentioned": Link("mention", False, 3),
+    "recent_turns": Link("previous_turn", False, 8, walk=True),
+    "speakers_recent": Link("same_speaker", False, 4, walk=True),
     "replies": Link("reply", True, 3),
     "next_turn": Link("previous_turn", True, 1),
     "speakers_next": Link("same_speaker", True, 1),
     "mentioned_by": Link("mention", True, 3),
+    "coming_turns": Link("previous_turn", True, 8, walk=True),
+    "speakers_coming": Link("same_speaker", True, 4, walk=True),
 }
 
 
@@ -84,13 +92,16 @@ class PostGraph:
         return members, np.where(members[found] == near, found, -1), np.searchsorted(members, posts)
 
 
-def links_in(posts: Conversations, *, whole_thread: bool) -> list[str]:
+def links_in(posts: Conversations, *, whole_thread: bool, walks: bool) -> list[str]:
     """The links of which `posts` has an example. A model can learn no others."""
     kinds = {EDGE_KINDS[kind] for kind in np.unique(posts.edges.kind)}
+    walked = {link.kind for link in LINKS.values() if link.walk and walks}
     return [
         name
         for name, link in LINKS.items()
-        if link.kind in kinds and (whole_thread or not link.later)
+        if link.kind in kinds
+        and link.walk == (link.kind in walked)
+        and (whole_thread or not link.later)
     ]
 
 
@@ -107,6 +118,8 @@ def _slots(posts: Conversations, judged: NDArray[np.bool_], link: Link) -> Indic
     fits = slot < link.slots
     table = np.full((len(judged), link.slots), -1)
     table[reader[fits], slot[fits]] = read[fits]
+    for step in range(1, link.slots if link.walk else 0):
+        table[:, step] = np.where(table[:, step - 1] < 0, -1, table[table[:, step - 1], 0])
     return table
 
 

@@ -35,6 +35,8 @@ class EmotionRgc(Architecture):
     Attributes:
         encoder: As for the default architecture, or "lstm" for an untrained one over words.
         pooling: A post's vector is pooled as its encoder's classifier does, or its first token's.
+        nodes: What posts pass to each other: their labels' scores, or their vectors.
+        history: Link a post to several recent turns, the thread's and its speaker's, not just one.
         layers: Rounds of message passing; 0 for no graph.
         keep_head: Add the graph's logits to those of the encoder's own classifier.
         crf: Whether labels along a chain depend on each other. Multi-label data gets no CRF.
@@ -50,8 +52,10 @@ class EmotionRgc(Architecture):
 
     encoder: str | None = None
     pooling: Literal["pooled", "first_token"] = "pooled"
+    nodes: Literal["scores", "vectors"] = "scores"
+    history: bool = True
     layers: int = Field(1, ge=0, le=4)
-    width: int = Field(64, gt=0)
+    width: int = Field(32, gt=0)
     aggregation: Aggregation = "by_link"
     keep_head: bool = True
     crf: bool = True
@@ -74,6 +78,7 @@ class EmotionRgc(Architecture):
             crf=self.crf and not training.multi_label,
             keep_head=self.keep_head,
             first_token=self.pooling == "first_token",
+            from_scores=self.nodes == "scores",
         )
         description = Component(name="rgc", settings={"source": public_name(source)})
         window = window_for(training.texts, featuriser, text.encoder.max_tokens)
@@ -103,7 +108,7 @@ class EmotionRgc(Architecture):
         network = _threads(model)
         context = with_transitions(self._context(job.training), network)
         if network.graph and context.hops:
-            export_messages(network.graph, _slots(context), folder / CONTEXT_FILE)
+            export_messages(network.graph, sum(_slots(context)), folder / CONTEXT_FILE)
         stage = Component(name="graph-crf", settings=context.model_dump())
         manifest = manifest.model_copy(update={"context": stage})
         manifest.write(folder)
@@ -119,7 +124,7 @@ class EmotionRgc(Architecture):
 
     def _context(self, training: Labelled) -> ContextSettings:
         posts = conversations_of(training)
-        links = links_in(posts, whole_thread=self.whole_thread)
+        links = links_in(posts, whole_thread=self.whole_thread, walks=self.history)
         return ContextSettings(
             columns=training.context_columns,
             links=links if self.layers else [],
@@ -136,7 +141,6 @@ class EmotionRgc(Architecture):
         """The layer from a text's vector to a node's, and the graph network."""
         if not context.hops:
             return nn.Identity(), None
-        size = text.output.in_features
         layers = [
             MessageLayer(self.width, _slots(context), self.aggregation, self.dropout)
             for _ in range(self.layers)
@@ -145,6 +149,11 @@ class EmotionRgc(Architecture):
         if self.keep_head:
             # Training then starts from the encoder's own predictions.
             nn.init.zeros_(graph.output.weight)
+        if self.nodes == "scores":
+            linear = nn.Linear(text.output.out_features, self.width, bias=False)
+            nn.init.normal_(linear.weight)
+            return nn.Sequential(nn.Softmax(1), linear), graph
+        size = text.output.in_features
         return nn.Sequential(nn.LayerNorm(size), nn.Linear(size, self.width)), graph
 
 
@@ -159,5 +168,5 @@ def _threads(model: Exportable) -> ThreadNetwork:
     return cast(LonePosts, model.network).threads
 
 
-def _slots(context: ContextSettings) -> int:
-    return sum(LINKS[name].slots for name in context.links)
+def _slots(context: ContextSettings) -> list[int]:
+    return [LINKS[name].slots for name in context.links]

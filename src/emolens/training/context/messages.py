@@ -7,23 +7,37 @@ from torch import Tensor, nn
 
 Aggregation = Literal["sum", "mean", "max", "weighted", "by_link"]
 
+_FADING = 0.7  # how much a post counts, against the one a step nearer
+
 
 class MessageLayer(nn.Module):
     """h ← ReLU(W·[h, AGG(neighbours' h)]), where a post with no neighbour gets zeros.
 
-    "weighted" learns a softmax over the neighbours from their states and links. "by_link" keeps
-    each link's message apart, so that a speaker's own last turn can differ from an answer.
+    "weighted" learns a softmax over the neighbours from their states and links. "by_link" gives
+    each link its own message, in which nearer posts count more, so that a speaker's own turns can
+    weigh differently from the others'.
+
+    Args:
+        slots: How many each link has.
     """
 
-    def __init__(self, width: int, slots: int, aggregation: Aggregation, dropout: float) -> None:
+    def __init__(
+        self, width: int, slots: list[int], aggregation: Aggregation, dropout: float
+    ) -> None:
         super().__init__()
         self.aggregation = aggregation
         self.own = nn.Linear(width, width)
-        self.others = nn.Linear(width * (slots if aggregation == "by_link" else 1), width, False)
+        self.others = nn.Linear(
+            width * (len(slots) if aggregation == "by_link" else 1), width, False
+        )
         self.dropout = nn.Dropout(dropout)
         if aggregation == "weighted":
             self.relevance = nn.Linear(width, 1, bias=False)
-            self.link_bias = nn.Parameter(torch.zeros(slots))
+            self.link_bias = nn.Parameter(torch.zeros(sum(slots)))
+        if aggregation == "by_link":
+            fading = [_FADING ** torch.arange(count) for count in slots]
+            shares = torch.block_diag(*(weights / weights.sum() for weights in fading))
+            self.shares = nn.Buffer(shares)
 
     def forward(self, states: Tensor, neighbours: Tensor | None) -> Tensor:
         """`states` [posts, width] and `neighbours` [posts, slots], with -1 in an empty slot."""
@@ -37,7 +51,7 @@ class MessageLayer(nn.Module):
         near = torch.cat([torch.zeros_like(states[:1]), states])[neighbours + 1]
         real = neighbours >= 0
         if self.aggregation == "by_link":
-            return near.flatten(1)
+            return (self.shares @ near).flatten(1)
         if self.aggregation == "sum":
             return near.sum(1)
         if self.aggregation == "mean":

@@ -6,6 +6,9 @@ from torch import Tensor, nn
 from emolens.training.classifier import Classifier
 from emolens.training.context.messages import MessagePassing
 
+# Adam moves a weight by about its rate a step, too little for a short run to learn transitions.
+_TRANSITION_SCALE = 5.0
+
 
 class ThreadNetwork(nn.Module):
     """Gives each post of a batch its logits alone, and its emissions among its neighbours.
@@ -14,6 +17,7 @@ class ThreadNetwork(nn.Module):
         text: Reads one post. With a `graph`, its own head counts only if `keep_head`.
         project: From the text's vector to the graph's.
         first_token: Take the first token's state as the text's vector, instead of pooling.
+        from_scores: Project the head's logits, instead of the text's vector.
     """
 
     def __init__(
@@ -25,6 +29,7 @@ class ThreadNetwork(nn.Module):
         crf: bool,
         keep_head: bool,
         first_token: bool,
+        from_scores: bool,
     ) -> None:
         super().__init__()
         # First and by this name, so that the loop gives it the encoder's learning rate.
@@ -34,7 +39,12 @@ class ThreadNetwork(nn.Module):
         self.project, self.graph = project, graph
         self.keep_head = keep_head or graph is None
         labels = text.output.out_features
-        self.transitions = nn.Parameter(torch.zeros(labels, labels)) if crf else None
+        self.from_scores = from_scores
+        self.crf = nn.Parameter(torch.zeros(labels, labels)) if crf else None
+
+    @property
+    def transitions(self) -> Tensor | None:
+        return None if self.crf is None else self.crf * _TRANSITION_SCALE
 
     def read(self, ids: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Each text's logits when it has no neighbour, and its vector for the graph."""
@@ -42,7 +52,7 @@ class ThreadNetwork(nn.Module):
         pooled = dropout(self._pool(ids, mask) if self._pool else self.encoder(ids, mask)[:, 0])
         if self.graph is None:
             return output(pooled), pooled[:, :1]
-        vector = self.project(pooled)
+        vector = self.project(output(pooled) if self.from_scores else pooled)
         logits = self.graph.logits(vector)
         return logits + output(pooled) if self.keep_head else logits, vector
 
