@@ -87,11 +87,11 @@ def pieces(chunk: str) -> Iterator[Word]:
 
 def _word(chunk: str, start: int, end: int) -> Iterator[Word]:
     if start < end:
-        text = unicodedata.normalize("NFKC", chunk[start:end].translate(_PLAIN_APOSTROPHES))
-        yield Word(text, start, end, "word")
+        text = html.unescape(chunk[start:end]).translate(_PLAIN_APOSTROPHES)
+        yield Word(unicodedata.normalize("NFKC", text), start, end, "word")
 
 
 def _continues_word(piece: re.Match[str]) -> bool:
-    if piece[0] in _APOSTROPHES:
+    if html.unescape(piece[0]) in _APOSTROPHES:
         return piece.string[piece.end() : piece.end() + 1].isalpha()
     return unicodedata.category(piece[0][0]) in ("Mn", "Mc")  # such as Indic vowel signs
