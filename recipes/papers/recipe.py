@@ -46,7 +46,7 @@ class System(Record):
     Attributes:
         like: An earlier system, whose whole configuration this one starts from.
         config: Keys of a `train --config` file. `cpu` or `full` is laid over it, and then `on`
-            the data set's name.
+            "DATA" and "DATA/SIZE".
         data, sizes: Where it runs; everywhere by default.
     """
 
@@ -104,7 +104,8 @@ class Recipe(Record):
     def _fields(self, name: str, size: Size, data: str) -> dict[str, Any]:
         system = self.systems[name]
         fields = self._fields(system.like, size, data) if system.like else {}
-        for layer in (system.config, getattr(system, size), system.on.get(data, {})):
+        on_data = (system.on.get(key, {}) for key in (data, f"{data}/{size}"))
+        for layer in (system.config, getattr(system, size), *on_data):
             fields = _merged(fields, layer)
         return fields
 

@@ -20,7 +20,7 @@ def test_every_run_is_valid_and_differs_from_the_others(name, size):
         architecture_named(run.config.architecture, run.config.settings)
     assert len({(run.data, run.config.model_dump_json()) for run in runs}) == len(runs) > 1
     for system in recipe.systems.values():
-        assert {*(system.data or ()), *system.on} <= set(recipe.data)
+        assert {*(system.data or ()), *(key.split("/")[0] for key in system.on)} <= set(recipe.data)
 
 
 def test_only_the_demonstration_leaks(cue_rows, write_rows, tmp_path):
