@@ -1,6 +1,7 @@
 import itertools
 import json
 import multiprocessing
+import os
 import pickle
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 import emolens
 from emolens.errors import InputError, ModelError
 from emolens.runtime.cuda import half_precision
+from emolens.runtime.engine import onnxruntime
 from emolens.runtime.graph import Graph
 from emolens.text.cells import MAX_CHARACTERS, as_text
 
@@ -126,9 +128,19 @@ import sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
 import emolens
 emolens.load().predict(["hello there", "Das ist nicht mein Paket"])
-print([name for name in ("torch", "transformers", "sklearn", "pandas", "onnx") if name in sys.modules])
+print([n for n in ("torch", "transformers", "sklearn", "pandas", "onnx") if n in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_onnx_runtimes_telemetry_is_off(tmp_path):
+    """With it on, ONNX Runtime stores a device id and a queue of events in the home folder."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    script = "import emolens; emolens.load('fast').predict('hi')"
+    subprocess.run(
+        [sys.executable, "-c", script], env=environment | {"HOME": str(tmp_path)}, check=True
+    )
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -173,8 +185,6 @@ def test_a_manifest_that_does_not_fit_its_graph_is_a_model_error(copy):
 
 
 def test_cuda_fails_clearly_where_there_is_none():
-    import onnxruntime
-
     if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
         pytest.skip("this machine has the CUDA provider")
     with pytest.raises(ModelError, match="no CUDA provider"):

@@ -4,9 +4,8 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import onnxruntime
-
 from emolens.errors import ModelError, require_extra
+from emolens.runtime.engine import onnxruntime
 
 if TYPE_CHECKING:
     from onnx import ModelProto

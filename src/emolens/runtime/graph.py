@@ -105,7 +105,7 @@ class Graph:
         return self._opened[process]
 
     def _session(self) -> "InferenceSession":
-        import onnxruntime
+        from emolens.runtime.engine import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
