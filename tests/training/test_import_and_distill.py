@@ -12,7 +12,7 @@ from emolens.training.encoders.pruning import prune
 from emolens.training.examples import run_network
 from emolens.training.export.graph import export_network
 
-TEXTS = ["ok", "SOOOO good!!!!! @you :)", "I waited.\nNobody came, and nobody called. " * 9]
+TEXTS = ["ok", "SOOOO good!!!!! @you :)", "I waited.\nNobody came, and nobody called. " * 4]
 CLASSIFIER = "AutoModelForSequenceClassification"
 
 
@@ -30,7 +30,8 @@ def test_an_import_has_the_pipelines_scores(kind, problem, tiny_hub_model, tmp_p
     source = tiny_hub_model(kind, CLASSIFIER, id2label=labels, problem_type=problem)
     model = emolens.import_model(source, tmp_path / "imported")
     assert (model.labels, model.multi_label) == (list(labels.values()), problem is not None)
-    expected = transformers.pipeline("text-classification", str(source), top_k=None)(TEXTS)
+    pipeline = transformers.pipeline("text-classification", str(source), top_k=None)
+    expected = pipeline(TEXTS, return_token_type_ids=False)
     for prediction, scores in zip(model.predict(TEXTS), expected, strict=True):
         assert prediction.scores == pytest.approx(
             {s["label"]: s["score"] for s in scores}, abs=1e-4
@@ -70,7 +71,7 @@ def test_export_refuses_a_graph_that_froze_its_length(tmp_path):
 def test_the_small_transformer_is_bert_and_pruning_drops_idle_units(tiny_hub_model):
     source = str(tiny_hub_model())
     encoder, _ = transformer_from_bert(source, layers=2)
-    ids = torch.tensor([[101, 2023, 2003, 2986, 102]])
+    ids = torch.tensor([[2, 20, 23, 29, 3]])
     expected = transformers.AutoModel.from_pretrained(source)(ids)[0]
     torch.testing.assert_close(encoder(ids), expected, atol=1e-4, rtol=0)
     with torch.no_grad():

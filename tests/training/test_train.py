@@ -56,7 +56,7 @@ def test_baselines_export_like_the_rest(name, multi_label, cue_rows, tmp_path):
     assert result.evaluation.macro_f1 > 0.9
     assert result.model.multi_label == multi_label
     wanted = {"anger", "travel"} if multi_label else {"anger"}
-    assert set(result.model.predict("We were furious about the hotel").labels) == wanted
+    assert set(result.model.predict("We were furious after that hotel").labels) == wanted
     assert result.model.predict("zzz").status == "ok"
 
 

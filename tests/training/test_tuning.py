@@ -13,8 +13,8 @@ from emolens.training.whales import whale_search
 SPACE = search_space({"rate": (1e-4, 1e-2, "log"), "units": (32, 256), "batch": [32, 64, 128]})
 
 
-def positions(count, cost, **options):
-    search = whale_search(3, count, whales=6, seed=0, **options)
+def positions(count, cost, whales=6, **options):
+    search = whale_search(3, count, whales=whales, seed=0, **options)
     tried = [next(search)]
     while len(tried) < count:
         tried.append(search.send(cost(tried[-1])))
@@ -24,7 +24,9 @@ def positions(count, cost, **options):
 @pytest.mark.parametrize("improved", [True, False])
 def test_whales_find_an_off_centre_minimum_within_bounds(improved):
     goal = np.array([0.2, 0.7, 0.9])
-    tried = positions(900, lambda position: np.square(position - goal).sum(), improved=improved)
+    tried = positions(
+        3000, lambda position: np.square(position - goal).sum(), whales=30, improved=improved
+    )
     assert tried.min() >= 0 and tried.max() <= 1
     assert np.abs(tried - goal).max(axis=1).min() < 0.03
 

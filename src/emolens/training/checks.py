@@ -75,7 +75,7 @@ def check_labels(data: Labelled, fewest: int, notes: list[str]) -> None:
     counts = Counter(dict(zip(data.labels, data.targets.sum(axis=0).tolist(), strict=True)))
     if len(+counts) < 2 and (not data.multi_label or data.targets.all()):
         raise InputError(
-            f"Expected two labels or more, but every row is labelled {counts.most_common(1)[0][0]!r}. "
+            f"Expected two labels or more, but every row is labelled {next(iter(+counts))!r}. "
             "Add rows of another label, or choose another column with --label-column."
         )
     if tiny := _below(counts, fewest):

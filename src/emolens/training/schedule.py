@@ -4,6 +4,8 @@ from pydantic import Field
 
 from emolens.runtime.manifest import Record
 
+_LARGE_ENCODER_RATE = 1e-4
+
 
 class Schedule(Record):
     """Settings of the training loop.
@@ -36,8 +38,10 @@ class Schedule(Record):
 
 def schedule_for(rows: int, learning_rate: float) -> Schedule:
     """For fine-tuning: few rows get many passes in small batches, and many rows the reverse."""
+    # Large encoders, which take small steps, also need fewer passes, and each costs far more.
+    appetite = 250_000 if learning_rate > _LARGE_ENCODER_RATE else 40_000
     return Schedule(
-        epochs=min(12, max(2, round((250_000 / rows) ** 0.5))),
+        epochs=min(12, max(3 if rows < 100_000 else 2, round((appetite / rows) ** 0.5))),
         batch_size=16 if rows < 4000 else 32 if rows < 100_000 else 128,
         learning_rate=learning_rate,
         head_learning_rate=max(learning_rate, 1e-3),

@@ -39,7 +39,7 @@ def tune_splits(
         f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}"
         for name, value in study.best_params.items()
     )
-    note = f"The best of {search.trials} trials scored {study.best_value:.4f} on validation, with {chosen}."
+    note = f"Best of {search.trials} trials: {chosen} (validation score {study.best_value:.4f})."
     if on_note:
         on_note(note)
     noted = replace(splits, notes=[*splits.notes, note])
