@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.types import Receive
 
 from emolens.runtime.manifest import first_problem
@@ -15,7 +15,7 @@ _SILENT_SECONDS = 30
 
 Item = TypeVar("Item")
 # Describing every bad item of a long list would hold up all other requests.
-Items = Annotated[list[Item], FailFast()]
+Items = Annotated[list[Item], Field(fail_fast=True)]
 
 
 class Body(BaseModel):
