@@ -1,5 +1,6 @@
 """`emolens trends`: how the mood of a table of posts moves."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -112,6 +113,7 @@ def trends(
         _print_shares(found)
         _print_findings(found)
     if report:
+        sys.stdout.flush()
         say(f"Wrote {report}. It quotes some of the posts.")
 
 
