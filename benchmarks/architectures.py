@@ -34,6 +34,8 @@ REPEATS = 3
 
 def measure(config: TrainConfig, splits: Splits, size: int, threads: int) -> str:
     architecture, untrained, job = prepare(splits, config)
+    # Export judges rounding against the spread of the logits, and untrained ones have almost none.
+    torch.nn.init.normal_(untrained.network.output.bias, std=2)
 
     def in_pytorch(texts: list[str]) -> None:
         windows = split_windows(texts, untrained.featuriser, untrained.window)
@@ -78,7 +80,7 @@ def main() -> None:
         settings, size = {}, 3000
         if name in WITH_ENCODER:
             settings, size = (
-                ({}, 150) if given.paper_encoders else ({"encoder": SMALL_ENCODER}, 600)
+                ({}, 150) if given.paper_encoders else ({"encoder": SMALL_ENCODER}, 400)
             )
         config = TrainConfig(architecture=name, settings=settings, precision=given.precision)
         print(measure(config, splits, size, given.threads), flush=True)
