@@ -45,7 +45,7 @@ class EmotionRgc(Architecture):
         whole_thread: Let later posts count too, which rules out following a live conversation.
         decoding: Labels and scores come from marginal probabilities, or from the best paths.
         alone_weight: How much training also counts the loss of reading each post alone.
-        run_length: The most consecutive posts that are trained on as one chain.
+        run_length: The most consecutive posts of a thread that are trained on together.
     """
 
     reads_context: ClassVar[bool] = True

@@ -35,20 +35,29 @@ def conversations_of(rows: Labelled) -> Conversations:
 
 @dataclass(frozen=True)
 class Threads:
-    """Labelled posts as a graph. `targets` [posts, labels] is in the graph's order."""
+    """Labelled posts as a graph, by their numbers in it.
+
+    Attributes:
+        targets: [posts, labels].
+        in_turn: The posts, thread after thread. The graph's chains may be parts of threads.
+        places: The position of each of `in_turn` in its thread.
+    """
 
     graph: PostGraph
     windows: Windows
     targets: np.ndarray
+    in_turn: Rows
+    places: Rows
     hops: int
 
     @classmethod
     def of(cls, rows: Labelled, model: Exportable, settings: ContextSettings) -> Self:
-        judged = np.ones(len(rows), bool)
-        graph = PostGraph.of(conversations_of(rows), judged, settings.links, settings.chains)
+        posts, judged = conversations_of(rows), np.ones(len(rows), bool)
+        graph = PostGraph.of(posts, judged, settings.links, settings.chains)
         texts = [rows.texts[row] for row in graph.rows]
         windows = split_windows(texts, model.featuriser, model.window)
-        return cls(graph, windows, rows.targets[graph.rows], settings.hops)
+        in_turn, places = graph.rows.argsort()[posts.order], posts.place[posts.order]
+        return cls(graph, windows, rows.targets[graph.rows], in_turn, places, settings.hops)
 
     @cached_property
     def first_windows(self) -> Rows:
@@ -77,7 +86,9 @@ class Threads:
 
 
 class ThreadTask:
-    """A batch is the numbers of some runs: pieces of chains, of at most `run_length` posts.
+    """A batch is the numbers of some runs: pieces of threads, of at most `run_length` posts.
+
+    Most of a post's neighbours are then in its batch, and are encoded only once.
 
     Args:
         alone_weight: How much the loss of reading each post alone counts as well.
@@ -101,9 +112,12 @@ class ThreadTask:
         self.network, self.settings, self.label_set = network, settings, label_set
         self.training, self.validation = training, validation
         self.alone_weight, self.label_weights = alone_weight, label_weights
-        self.starts = np.flatnonzero(places_in(training.graph.lengths) % run_length == 0)
+        self.starts = np.flatnonzero(training.places % run_length == 0)
         self.sizes = np.diff(self.starts, append=len(training.targets))
-        self.repeats = np.add.reduceat(repeats[training.graph.rows], self.starts) / self.sizes
+        graph = training.graph
+        self.chain = np.repeat(np.arange(len(graph.lengths)), graph.lengths)
+        repeats = repeats[graph.rows[training.in_turn]]
+        self.repeats = np.add.reduceat(repeats, self.starts) / self.sizes
 
     def batches(self, size: int, random: np.random.Generator) -> list[Rows]:
         times = (self.repeats + random.random(len(self.sizes))).astype(np.intp)
@@ -113,8 +127,7 @@ class ThreadTask:
         return np.split(runs, np.flatnonzero(np.diff(batch)) + 1)
 
     def loss(self, network: nn.Module, batch: Rows, device: torch.device) -> Tensor:
-        sizes = self.sizes[batch]
-        posts = np.repeat(self.starts[batch], sizes) + places_in(sizes)
+        posts, sizes = self._chains(batch)
         outputs, targets = self.training.run(network, posts, device), self.training.targets[posts]
         if self.network.transitions is None:
             loss = self._cross_entropy(outputs["emissions"], targets)
@@ -138,6 +151,13 @@ class ThreadTask:
         return {"validation_loss": loss} | validation_scores(
             logits, threads.targets, self.label_set
         )
+
+    def _chains(self, batch: Rows) -> tuple[Rows, Rows]:
+        """The posts of the runs in `batch`, chain after chain, and each chain's length."""
+        sizes = self.sizes[batch]
+        posts = self.training.in_turn[np.repeat(self.starts[batch], sizes) + places_in(sizes)]
+        chain = np.repeat(np.arange(len(batch)), sizes) * len(self.chain) + self.chain[posts]
+        return posts[np.argsort(chain, kind="stable")], np.unique(chain, return_counts=True)[1]
 
     def _chain_loss(self, emissions: Tensor, labels: Rows, sizes: Rows) -> Tensor:
         device, transitions = emissions.device, self.network.transitions
