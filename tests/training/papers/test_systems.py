@@ -145,7 +145,10 @@ def test_esa_in_half_precision(configured, splits, tmp_path):
         written = architecture.write(tmp_path / precision, replace(model, precision=precision), job)
         assert written.precision == precision
     full, half = (emolens.load(tmp_path / name) for name in ("float32", "float16"))
-    assert half.graph.path.stat().st_size < 0.6 * full.graph.path.stat().st_size
+    # In so small a model, only the embeddings are large enough to be rounded.
+    embeddings = model.network.encoder.model.get_input_embeddings().weight
+    saved = full.graph.path.stat().st_size - half.graph.path.stat().st_size
+    assert saved == pytest.approx(2 * embeddings.numel(), rel=0.05)
     np.testing.assert_allclose(half.scores(TEXTS), full.scores(TEXTS), atol=1e-2)
 
 
@@ -175,3 +178,22 @@ def test_cbiga_refuses_texts_that_its_cleaning_erases(configured, splits):
         prepare(
             replace(splits, training=replace(splits.training, texts=texts)), configured("cbiga")
         )
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes"),
+    [("bert", {}), ("distilbert", {"hidden_dim": 64}), ("albert", {"embedding_size": 32})],
+)
+def test_the_gate_works_on_the_papers_other_encoders(
+    kind, sizes, tiny_hub_model, configured, splits, tmp_path
+):
+    config = configured("esa", encoder=str(tiny_hub_model(kind, **sizes)))
+    architecture, model, job = prepare(splits, config)
+    architecture.write(tmp_path / "model", replace(model, precision="float32"), job)
+    graph = emolens.load(tmp_path / "model").graph
+    inputs = model.featuriser.encode(TEXTS[1:2]).stack(np.array([0]), 4)
+    gated, ungated = (
+        graph.run(inputs | {"gate": gate}, ["logits"])[0]
+        for gate in (inputs["gate"], np.ones_like(inputs["gate"]))
+    )
+    assert np.abs(gated - ungated).max() > 1e-4
