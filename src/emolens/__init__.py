@@ -55,9 +55,19 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if name in ("distill", "import_model"):  # their modules import PyTorch at once
+    try:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    except ModuleNotFoundError as error:
+        if not _HOMES[name].startswith("training"):
+            raise
+        missing = error
+
+    def needs_training_extra(*arguments: object, **options: object) -> None:
+        """Raises, with the install command. Only the call fails, so `help(emolens)` works."""
         import_module(f"{__name__}.training").require_training()
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        raise missing
+
+    return needs_training_extra
 
 
 def __dir__() -> list[str]:

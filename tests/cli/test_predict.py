@@ -232,7 +232,7 @@ def test_ctrl_c_leaves_the_earlier_output(folder):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         message = process.stderr.read()
-    assert (process.returncode, message) == (130, "Interrupted. No unfinished file was saved.\n")
+    assert (process.returncode, message) == (130, "Interrupted. Earlier output is as it was.\n")
     assert contents(folder) == before
 
 

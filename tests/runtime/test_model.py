@@ -176,6 +176,13 @@ def test_a_broken_folder_is_a_model_error(copy, name, damage):
         emolens.load(copy).predict("hello")
 
 
+def test_a_graph_replaced_after_loading_is_not_run_with_the_old_manifest(copy):
+    model = emolens.load(copy)
+    shutil.copyfile(emolens.load().folder / "model.onnx", copy / "model.onnx")
+    with pytest.raises(ModelError, match="has changed"):
+        model.predict("hello")
+
+
 def test_a_manifest_that_does_not_fit_its_graph_is_a_model_error(copy):
     manifest = json.loads((copy / "manifest.json").read_text())
     manifest["label_sets"]["basic"]["columns"][0] = 500

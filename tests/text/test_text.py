@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -43,6 +44,12 @@ def test_a_missing_cell_is_empty(cell):
     assert as_text(cell) == ""
 
 
+def test_arrow_cells_are_unwrapped_and_array_rows_refused():
+    assert list(map(as_text, pa.array(["x", None]))) == ["x", ""]
+    with pytest.raises(InputError, match="ndarray"):
+        as_text(np.array(["x"]))
+
+
 def test_numbers_become_text_and_containers_are_refused():
     assert [as_text(1.0), as_text(0), as_text(False)] == ["1.0", "0", "False"]
     with pytest.raises(InputError, match="bytes"):
@@ -67,6 +74,13 @@ def test_duplicates_ignore_case_spacing_and_punctuation_but_not_emoji():
     )
     assert same == other
     assert len({same, emoji, marks, dots}) == 4
+
+
+def test_a_smile_and_a_frown_are_not_duplicates():
+    assert (
+        len(set(fingerprints(["It came :)", "it came:-)", "It came :(", "It came :/", "It came"])))
+        == 3
+    )
 
 
 def test_sentences():

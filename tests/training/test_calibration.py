@@ -62,7 +62,13 @@ main(["calibrate", "rows.csv", "--output", "mine"])
     model = emolens.load(tmp_path / "mine")
     texts = ["I feel so low and sad", "This makes me so mad", "What wonderful news"]
     assert [p.label for p in model.predict(texts)] == model.labels == list(names.values())
+    assert model.predict("The train leaves at nine. " * 40 + "I am furious.").label == "Escalate"
     assert model.has_seen([text for text, _ in cue_rows]).sum() == 288
+
+
+def test_calibrate_uses_no_row_that_the_model_was_trained_on(cue_model, cue_file, tmp_path):
+    result = emolens.calibrate(cue_file, tmp_path / "m", model=cue_model.folder, seed=3)
+    assert sum(result.rows.values()) == 90  # the first model's validation and test rows
 
 
 def test_calibrate_refuses_another_language(tmp_path):

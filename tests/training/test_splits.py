@@ -57,6 +57,21 @@ def test_a_thread_or_author_stays_on_one_side(role):
     assert sum(map(len, groups)) == len(set.union(*groups)) == 43
 
 
+def test_a_repeated_reply_does_not_cut_its_thread_in_two():
+    rows = [("thanks", "a") if n % 5 == 2 else row for n, row in enumerate(numbered(300))]
+    parents = ["" if n % 5 == 0 else str(n - 1) for n in range(300)]
+    splits = split(labelled(rows, id=list(map(str, range(300))), parent=parents), TrainConfig())
+    threads = [{int(post) // 5 for post in side.context["id"]} for side in sides(splits)]
+    assert sum(map(len, threads)) == 60
+
+
+def test_threads_shared_with_a_test_file_are_reported():
+    rows, test = (
+        labelled(numbered(60, start), thread=[n // 3 for n in range(60)]) for start in (0, 60)
+    )
+    assert any("20 thread names" in note for note in split(rows, TrainConfig(), test=test).notes)
+
+
 def test_the_check_mends_and_says_what_it_did():
     faults = [("", "a"), ("Text 0.", "a"), ("text 1", "a"), ("text 1!", "a")]
     splits = split(labelled(numbered(60) + faults), TrainConfig())
@@ -93,5 +108,5 @@ def test_data_that_cannot_be_split_is_refused(rows, message):
 
 
 def test_testing_on_the_training_file_is_refused():
-    with pytest.raises(InputError, match="also in the test data"):
+    with pytest.raises(InputError, match="also in the training data"):
         split(labelled(numbered(50)), TrainConfig(), test=labelled(numbered(50)))

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 
@@ -173,6 +174,16 @@ def test_a_folder_that_is_no_model_is_never_replaced(cue_file, tmp_path):
     (tmp_path / "manifest.json").write_text('{"name": "a web app"}')
     with pytest.raises(InputError, match="not a model folder"):
         emolens.train(cue_file, tmp_path, architecture="svm", overwrite=True)
+
+
+@pytest.mark.parametrize("taken", ["m/notes.txt", "m.checkpoint/model.safetensors"])
+def test_other_files_are_never_deleted(taken, cue_model, cue_file, tmp_path):
+    shutil.copytree(cue_model.folder, tmp_path / "m")
+    (tmp_path / taken).parent.mkdir(exist_ok=True)
+    (tmp_path / taken).write_text("mine")
+    with pytest.raises(InputError, match="another output"):
+        emolens.train(cue_file, tmp_path / "m", architecture="svm", overwrite=True)
+    assert (tmp_path / taken).read_text() == "mine"
 
 
 def test_training_stops_early_at_its_best_epoch(cue_file, tmp_path):

@@ -73,7 +73,7 @@ def _errors_as_exits() -> Iterator[None]:
     except BrokenPipeError:
         _exit(CLOSED_PIPE)
     except KeyboardInterrupt:
-        _exit(INTERRUPTED, "Interrupted. No unfinished file was saved.")
+        _exit(INTERRUPTED, "Interrupted. Earlier output is as it was.")
     except EmolensError as error:
         _exit(BAD_INPUT, f"Error: {error}")
     except OSError as error:

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, field_validator
 from emolens.conversations.crf import chain_logits
 from emolens.conversations.neighbours import LINKS, Chains, PostGraph
 from emolens.conversations.threads import build_conversations
-from emolens.runtime.decisions import calibrated_scores, decide, select_logits
+from emolens.runtime.decisions import calibrated_scores, decide
 from emolens.runtime.graph import Graph
 from emolens.runtime.manifest import MANIFEST_FILE, Record, damaged, first_problem
 from emolens.runtime.results import Results, Status
@@ -143,7 +143,7 @@ def _read_alone(
 
         def finish() -> tuple[np.ndarray, ...]:
             logits, vectors = wait()
-            pooled = windows.pool(select_logits(logits, model.label_set), model.label_set)
+            pooled = windows.logits(logits, model.label_set)
             return rows, pooled, windows.mean(vectors)
 
         return finish

@@ -1,7 +1,6 @@
 """`emolens.train` as a scikit-learn estimator, for `cross_val_score` and grid searches."""
 
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +12,7 @@ from emolens.runtime.decisions import calibrated_scores, decide
 from emolens.tables.labelled import Labelled
 from emolens.text.cells import as_text
 from emolens.training import require_training
+from emolens.training.config import ConfigSource, read_config
 from emolens.training.train import train
 
 require_training()
@@ -32,7 +32,7 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
         self,
         architecture: str | None = None,
         encoder: str | None = None,
-        config: Mapping[str, Any] | None = None,
+        config: ConfigSource = None,
         seed: int | None = None,
     ) -> None:
         self.architecture, self.encoder, self.config, self.seed = (
@@ -52,7 +52,7 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
         rows = Labelled(_texts(X), targets, labels, multi_label, np.arange(1, len(y) + 1))
         with tempfile.TemporaryDirectory() as scratch:
             # The caller's folds are the test.
-            options = self.get_params() | {"config": {**(self.config or {}), "test_share": 0}}
+            options = self.get_params() | {"config": read_config(self.config) | {"test_share": 0}}
             self.model_ = PortableModel.of(train(rows, Path(scratch, "model"), **options).model)
         return self
 

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from emolens.errors import ModelError
 from emolens.runtime.features import Rows
 from emolens.runtime.manifest import LabelSet
 
@@ -14,17 +13,6 @@ def probabilities(logits: np.ndarray, *, multi_label: bool) -> np.ndarray:
         return 1 / (1 + np.exp(-np.maximum(logits, -80)))
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)
-
-
-def select_logits(outputs: np.ndarray, label_set: LabelSet) -> np.ndarray:
-    """The label set's logits [rows, labels], from the graph's `logits` output."""
-    if not 0 <= min(label_set.columns) <= max(label_set.columns) < outputs.shape[1]:
-        raise ModelError(
-            f"The manifest names outputs that the graph, with its {outputs.shape[1]}, does not "
-            "have. Copy or export the model again."
-        )
-    logits = outputs[:, label_set.columns]
-    return logits if label_set.mixing is None else logits @ np.array(label_set.mixing)
 
 
 def calibrated_scores(logits: np.ndarray, label_set: LabelSet) -> NDArray[np.float32]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from emolens.errors import InputError
+from emolens.errors import InputError, ModelError
 from emolens.runtime.features import Features, Rows
 from emolens.runtime.manifest import damaged
 
@@ -55,6 +55,7 @@ class Graph:
             from emolens.runtime.cuda import require_cuda
 
             require_cuda()
+        self._version = _version(path)
         self.path, self.threads, self.device = path, threads, device
         # By process id: threads and locks do not survive a fork.
         self._opened: dict[int, _Opened] = {}
@@ -107,6 +108,8 @@ class Graph:
     def _session(self) -> "InferenceSession":
         from emolens.runtime.engine import onnxruntime
 
+        if _version(self.path) != self._version:
+            raise ModelError(f"{self.path.parent} has changed since it was loaded. Load it again.")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # failures are raised, not printed as well
@@ -119,6 +122,10 @@ class Graph:
             return onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
         except Exception as error:
             raise damaged(self.path, error) from error
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
 
 
 def _batches(lengths: Rows, budget: int) -> Iterator[tuple[int, int, int]]:

@@ -24,16 +24,30 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class LabelSet(Record):
-    """Labels, and how their scores come from the graph's `logits` output.
+class Mixing(Record):
+    """A linear map from the logits of other label sets, side by side, to new logits."""
 
-    The score is sigmoid (multi-label) or softmax of `logits[columns] @ mixing * scale + bias`.
+    inputs: list["LabelSet"] = Field(min_length=1)
+    weights: list[list[float]]  # a row for each input label
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        rows = sum(len(each.labels) for each in self.inputs)
+        if len(self.weights) != rows or len(set(map(len, self.weights))) != 1:
+            raise ValueError("expected a row of weights for each input label")
+        return self
+
+
+class LabelSet(Record):
+    """Labels, and how their scores come from the graph's `logits` output or from a `mixing`.
+
+    The score is sigmoid (multi-label) or softmax of `logits[columns] * scale + bias`.
     """
 
     labels: list[str] = Field(min_length=1)
     multi_label: bool
     columns: list[int]
-    mixing: list[list[float]] | None = None
+    mixing: Mixing | None = None
     scale: list[float]
     bias: list[float]
     thresholds: list[float]
@@ -42,11 +56,9 @@ class LabelSet(Record):
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
-        per_label = [self.scale, self.bias, self.thresholds, *(self.mixing or [self.columns])]
-        if any(len(values) != len(set(self.labels)) for values in [self.labels, *per_label]):
+        per_label = [self.labels, self.columns, self.scale, self.bias, self.thresholds]
+        if any(len(values) != len(set(self.labels)) for values in per_label):
             raise ValueError("expected distinct labels, and one value of each kind for each")
-        if self.mixing and len(self.mixing) != len(self.columns):
-            raise ValueError("expected one row of mixing for each column")
         if self.neutral not in (None, *self.labels):
             raise ValueError("expected neutral to be one of the labels")
         return self

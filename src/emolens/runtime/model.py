@@ -10,10 +10,17 @@ from numpy.typing import NDArray
 
 from emolens.errors import InputError, ModelError
 from emolens.files import StrPath
-from emolens.runtime.decisions import calibrated_scores, decide, select_logits
+from emolens.runtime.decisions import calibrated_scores, decide
 from emolens.runtime.featurisers import load_featuriser
 from emolens.runtime.graph import Graph
-from emolens.runtime.manifest import CONTEXT_FILE, GRAPH_FILE, MANIFEST_FILE, SEEN_FILE, Manifest
+from emolens.runtime.manifest import (
+    CONTEXT_FILE,
+    GRAPH_FILE,
+    MANIFEST_FILE,
+    SEEN_FILE,
+    LabelSet,
+    Manifest,
+)
 from emolens.runtime.results import Prediction, Results, Status, column_names
 from emolens.runtime.windowing import Windows, split_windows
 from emolens.text.cells import MAX_CHARACTERS, as_text, is_blank
@@ -58,6 +65,12 @@ def load(
             "To use a Hugging Face model, run `emolens import` on it first."
         )
     return Model(folder, label_set=label_set, threads=threads, device=device, language=language)
+
+
+def emolens_model(source: StrPath) -> "Model | None":
+    """The model that `source` names, or None if it is something else, such as a hub id."""
+    is_ours = source in BUNDLED_MODELS or Path(source, MANIFEST_FILE).expanduser().is_file()
+    return load(source) if is_ours else None
 
 
 class Model:
@@ -238,9 +251,14 @@ class Model:
             return "unsupported_language"
         return "ok"
 
-    def logits(self, texts: Iterable[object]) -> np.ndarray:
-        """Uncalibrated logits [texts, labels] of every text, whatever its status."""
-        return np.concatenate([self._start_logits(list(map(as_text, c)))() for c in _chunks(texts)])
+    def logits(self, texts: Iterable[object], label_sets: Sequence[LabelSet] = ()) -> np.ndarray:
+        """Uncalibrated logits [texts, labels] of every text, whatever its status.
+
+        They are those of the model's label set, or of `label_sets` side by side.
+        """
+        chunks = (list(map(as_text, chunk)) for chunk in _chunks(texts))
+        parts = [self._start_logits(chunk, label_sets)() for chunk in chunks]
+        return np.concatenate(parts or [self._start_logits([], label_sets)()])
 
     def has_seen(self, texts: Iterable[str]) -> NDArray[np.bool_]:
         """Which texts the model was trained on, ignoring case, spacing and punctuation."""
@@ -255,12 +273,20 @@ class Model:
         """The graph's inputs for `texts`."""
         return split_windows(texts, self.featuriser, self.manifest.window)
 
-    def _start_logits(self, texts: Sequence[str]) -> Callable[[], np.ndarray]:
+    def _start_logits(
+        self, texts: Sequence[str], label_sets: Sequence[LabelSet] = ()
+    ) -> Callable[[], np.ndarray]:
+        wanted = label_sets or [self.label_set]
         if not texts:
-            return lambda: np.empty((0, len(self.labels)), np.float32)
+            return lambda: np.empty((0, sum(len(each.labels) for each in wanted)), np.float32)
         windows = self.windows(texts)
         wait = self.graph.start(windows.features, windows.rows, ["logits"])
-        return lambda: windows.pool(select_logits(wait()[0], self.label_set), self.label_set)
+
+        def finish() -> np.ndarray:
+            [outputs] = wait()
+            return np.concatenate([windows.logits(outputs, each) for each in wanted], axis=1)
+
+        return finish
 
     def _start(self, cells: Sequence[object]) -> Callable[[], Results]:
         texts = list(map(as_text, cells))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from emolens.errors import ModelError
 from emolens.runtime.features import Features, Rows
 from emolens.runtime.featurisers import Featuriser
 from emolens.runtime.manifest import LabelSet
@@ -43,6 +44,13 @@ class Windows:
         )
         return np.where(self.counts[:, None] == 1, values[self.starts], pooled)
 
+    def logits(self, outputs: np.ndarray, label_set: LabelSet) -> np.ndarray:
+        """Each text's logits [texts, labels], from the graph's `outputs` for its windows."""
+        if mixing := label_set.mixing:
+            inputs = np.hstack([self.logits(outputs, each) for each in mixing.inputs])
+            return _columns(inputs @ np.array(mixing.weights), label_set)
+        return self.pool(_columns(outputs, label_set), label_set)
+
     def pool(self, logits: np.ndarray, label_set: LabelSet) -> np.ndarray:
         """Each text's logits: an emotion anywhere counts, and neutral needs every window.
 
@@ -60,6 +68,15 @@ class Windows:
             least = np.minimum.reduceat(logits[:, neutral], self.starts)
             pooled[:, neutral] = least + allowance * label_set.multi_label
         return pooled
+
+
+def _columns(outputs: np.ndarray, label_set: LabelSet) -> np.ndarray:
+    if not 0 <= min(label_set.columns) <= max(label_set.columns) < outputs.shape[1]:
+        raise ModelError(
+            f"The manifest names outputs that the graph, with its {outputs.shape[1]}, does not "
+            "have. Copy or export the model again."
+        )
+    return outputs[:, label_set.columns]
 
 
 def split_windows(texts: Sequence[str], featuriser: Featuriser, limit: int) -> Windows:

@@ -1,10 +1,13 @@
 """Turns whatever a text column holds into a string that is safe to tokenise."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 
 from emolens.errors import InputError
 
 MAX_CHARACTERS = 1_000_000
+_STRETCH = 1024
 
 # Control characters other than white space, surrogates and non-characters: tokenisers refuse them.
 _UNREADABLE = re.compile(
@@ -21,7 +24,9 @@ def as_text(cell: object) -> str:
     Offsets into the result are offsets into the original string.
     """
     if not isinstance(cell, str):
-        if isinstance(cell, bytes | list | tuple | dict | set):
+        if hasattr(cell, "as_py"):  # an Arrow scalar
+            return as_text(cell.as_py())
+        if isinstance(cell, Iterable):
             raise InputError(
                 f"Expected a text, but got {type(cell).__name__}. Pass one string for each text."
             )
@@ -32,6 +37,13 @@ def as_text(cell: object) -> str:
 def is_blank(text: str) -> bool:
     """Whether `text` holds nothing that a reader would see."""
     return _INVISIBLE.fullmatch(text) is not None
+
+
+def compatible(text: str) -> str:
+    """`text` in Unicode's NFKC form, a stretch at a time: piled-up accents take quadratic time."""
+    if len(text) <= _STRETCH:
+        return unicodedata.normalize("NFKC", text)
+    return "".join(compatible(text[i : i + _STRETCH]) for i in range(0, len(text), _STRETCH))
 
 
 def _is_missing(cell: object) -> bool:

@@ -3,20 +3,24 @@
 import hashlib
 import re
 import string
-import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from emolens.text.cells import compatible
+
+_SMILE = re.compile(r"[:;=]-?[)\]]")
+_FROWN = re.compile(r"[:;=]['’-]?[(\[]|:-?/(?!/)")
 _IGNORED = re.compile(
     f"[\\s{re.escape(string.punctuation)}¡«·»¿।॥،؟\u200b-\u205e\u3001-\u3003\u3008-\u3011]+"
 )
 
 
 def canonical(text: str) -> str:
-    """The form in which two texts are duplicates. Emoji count; so does punctuation alone."""
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    """The form in which two texts are duplicates. Faces count; so does punctuation alone."""
+    folded = compatible(text).casefold()
+    folded = _FROWN.sub("🙁", _SMILE.sub("🙂", folded))
     return _IGNORED.sub("", folded) or "".join(folded.split())
 
 

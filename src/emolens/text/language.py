@@ -1,13 +1,14 @@
 """The language check: a text is foreign to a model only on strong evidence."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.resources import files
 
 import pycld2
+
+from emolens.text.cells import compatible
 
 _SAMPLE_CHARACTERS = 900
 _NOT_PROSE = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*[@#][\w.]+")
@@ -26,11 +27,11 @@ def foreign_language(text: str, accepted: Collection[str]) -> str | None:
     if len(text) > _SAMPLE_CHARACTERS:
         part, middle = _SAMPLE_CHARACTERS // 3, len(text) // 2
         text = f"{text[:part]} {text[middle : middle + part]} {text[-part:]}"
-    english = _common_english()
+    english = common_english()
     # Most texts leave here, at a quarter of the detector's cost.
     if "en" in accepted and _mostly(english, text.lower().split()):
         return None
-    prose = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", text))
+    prose = _NOT_PROSE.sub(" ", compatible(text))
     words = _WORD.findall(prose.lower())
     if "en" in accepted and _mostly(english, words):
         return None
@@ -38,7 +39,11 @@ def foreign_language(text: str, accepted: Collection[str]) -> str | None:
         return None
     # A guess is evidence enough once the word list has ruled out the only accepted language.
     guess = set(accepted) == {"en"}
-    reliable, _, found = pycld2.detect(prose, isPlainText=True, bestEffort=guess)
+    # The hint keeps Spanish from being taken for Galician, or Russian for Ukrainian.
+    hint = "" if guess else ",".join(sorted(accepted))
+    reliable, _, found = pycld2.detect(
+        prose, isPlainText=True, bestEffort=guess, hintLanguageHTTPHeaders=hint
+    )
     code = found[0][1].partition("-")[0]
     return code if reliable and code not in accepted and code not in _NO_EVIDENCE else None
 
@@ -57,5 +62,5 @@ def _mostly(vocabulary: frozenset[str], words: list[str]) -> bool:
 
 
 @cache
-def _common_english() -> frozenset[str]:
+def common_english() -> frozenset[str]:
     return frozenset(files(__package__).joinpath("english_words.txt").read_text("utf-8").split())

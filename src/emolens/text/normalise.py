@@ -2,8 +2,9 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Callable
+
+from emolens.text.cells import compatible
 
 # Follows a word that was shouted or stretched. It is a spare entry of BERT's vocabulary.
 EMPHASIS = "[unused0]"
@@ -72,12 +73,12 @@ def spell(piece: re.Match[str], is_word: Callable[[str], bool]) -> list[str]:
             return [next(_EMOTICONS[face] for face in faces if face in _EMOTICONS)]
     if _DECORATION.match(text):
         return []
-    symbol = unicodedata.normalize("NFKC", text[0].translate(_PLAIN_MARKS))
+    symbol = compatible(text[0].translate(_PLAIN_MARKS))
     return [symbol] * min(len(text), 3)
 
 
 def _spell_word(text: str, is_word: Callable[[str], bool]) -> list[str]:
-    text = unicodedata.normalize("NFKC", text)
+    text = compatible(text)
     word = text.lower()
     if not is_word(word) and _STRETCH.search(word):
         double, single = _STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word)

@@ -12,8 +12,8 @@ import numpy as np
 
 from emolens.errors import InputError
 from emolens.files import StrPath, public_name
-from emolens.runtime.decisions import probabilities, select_logits
-from emolens.runtime.manifest import LabelSet, Provenance
+from emolens.runtime.decisions import probabilities
+from emolens.runtime.manifest import LabelSet, Mixing, Provenance
 from emolens.runtime.model import Model, load
 from emolens.tables import ReadOptions
 from emolens.text.language import foreign_language
@@ -22,7 +22,7 @@ from emolens.training.config import TrainConfig, validated
 from emolens.training.finishing import LABEL_SET_NAME, TrainingResult, data_fingerprint, finish
 from emolens.training.output import checked_output, new_model
 from emolens.training.reading import read_splits
-from emolens.training.splits import Splits
+from emolens.training.splits import Splits, unseen_by
 
 _FOLDS = 5
 _STRENGTHS = (1.0, 4.0, 16.0, 64.0, 256.0)
@@ -61,6 +61,7 @@ def calibrate(
         context_columns={"thread": thread_column, "author": author_column},
         options=options,
     )
+    splits = unseen_by(base, splits, training_too=True)
     splits.tell(on_note)
     texts = splits.training.texts + splits.validation.texts
     languages = base.manifest.languages
@@ -92,13 +93,9 @@ def _adapted(base: Model, texts: list[str], splits: Splits, seed: int) -> LabelS
     labels, multi_label = splits.training.labels, splits.training.multi_label
     targets = np.vstack([splits.training.targets, splits.validation.targets]).astype(float)
     label_set = LabelSet.uncalibrated(labels, multi_label=multi_label)
-    windows = base.windows(texts)
-    [outputs] = base.graph.start(windows.features, windows.rows, ["logits"])()
     known = list(base.manifest.label_sets.values())
-    pooled = np.hstack([windows.pool(select_logits(outputs, each), each) for each in known])
-    # From the graph's outputs to the base model's labels, and on to the user's of the same name.
-    identity = np.eye(outputs.shape[1])
-    to_known = np.hstack([select_logits(identity, each) for each in known])
+    inputs = base.logits(texts, known)
+    # A label that the base model has by name starts from that label's logit.
     names = [label.casefold() for each in known for label in each.labels]
     prior = np.zeros((len(names), len(labels)))
     for index, label in enumerate(labels):
@@ -110,8 +107,8 @@ def _adapted(base: Model, texts: list[str], splits: Splits, seed: int) -> LabelS
     def held_out_logits(strength: float) -> np.ndarray:
         logits = np.zeros(targets.shape)
         for fold in (folds == number for number in np.unique(folds)):
-            weights, bias = _ridge(pooled[~fold], targets[~fold], prior, strength, multi_label)
-            logits[fold] = (windows.pool(outputs @ to_known @ weights, label_set) + bias)[fold]
+            weights, bias = _ridge(inputs[~fold], targets[~fold], prior, strength, multi_label)
+            logits[fold] = inputs[fold] @ weights + bias
         return logits
 
     def loss(logits: np.ndarray) -> float:
@@ -121,11 +118,10 @@ def _adapted(base: Model, texts: list[str], splits: Splits, seed: int) -> LabelS
 
     candidates = {strength: held_out_logits(strength) for strength in _STRENGTHS}
     strength = min(candidates, key=lambda strength: loss(candidates[strength]))
-    weights, bias = _ridge(pooled, targets, prior, strength, multi_label)
+    weights, bias = _ridge(inputs, targets, prior, strength, multi_label)
     fitted = calibrated(label_set, candidates[strength], targets)
     update = {
-        "columns": list(range(len(identity))),
-        "mixing": (to_known @ weights).round(6).tolist(),
+        "mixing": Mixing(inputs=known, weights=weights.round(6).tolist()),
         "bias": (bias * fitted.scale + fitted.bias).round(6).tolist(),
     }
     return fitted.model_copy(update=update)

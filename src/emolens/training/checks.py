@@ -8,7 +8,7 @@ from emolens.conversations.threads import build_conversations
 from emolens.errors import InputError
 from emolens.tables.labelled import Labelled
 from emolens.tables.roles import describe_roles
-from emolens.text.cells import MAX_CHARACTERS, is_blank
+from emolens.text.cells import MAX_CHARACTERS, as_text, is_blank
 from emolens.text.fingerprints import fingerprints
 
 RARE_ROWS = 20
@@ -60,23 +60,34 @@ def without_overlap(
 ) -> Labelled:
     """Leave out the rows of `data` whose text also stands in `other`."""
     shared = np.isin(fingerprints(data.texts), fingerprints(other.texts))
-    if shared.all():
-        raise InputError(
-            f"Every {name} text is also in the {other_name} data, so nothing could be measured. "
-            f"Give a separate {other_name} file, or none."
-        )
+    _refuse_if_all(shared, name, other_name)
     if shared.any():
         notes.append(f"Left out {_rows(data, shared, name)} also found in the {other_name} data.")
     return data.take(np.flatnonzero(~shared))
 
 
+def check_apart(data: Labelled, given: Labelled, name: str, notes: list[str]) -> None:
+    """Refuse a user's held-out file that is training data, and note the threads that they share."""
+    _refuse_if_all(np.isin(fingerprints(given.texts), fingerprints(data.texts)), name, "training")
+    role = next((role for role in ("thread", "author") if role in data.context), None)
+    if role and role in given.context:
+        ours, theirs = (
+            {as_text(cell).strip() for cell in rows.context[role]} for rows in (data, given)
+        )
+        if shared := (ours & theirs) - {""}:
+            notes.append(
+                f"{len(shared):,} {role} names stand in both the training and the {name} data. "
+                f"Unless each file names its own, the figures may not hold for new {role}s."
+            )
+
+
 def check_labels(data: Labelled, fewest: int, notes: list[str]) -> None:
     """Refuse fewer than two labels, or a label with fewer than `fewest` rows."""
     counts = Counter(dict(zip(data.labels, data.targets.sum(axis=0).tolist(), strict=True)))
-    if len(+counts) < 2 and (not data.multi_label or data.targets.all()):
+    if constant := [label for label, count in counts.items() if count == len(data)]:
         raise InputError(
-            f"Expected two labels or more, but every row is labelled {next(iter(+counts))!r}. "
-            "Add rows of another label, or choose another column with --label-column."
+            f"Expected labels that tell rows apart, but every row is labelled {constant[0]!r}. "
+            "Add rows without it, or choose other columns with --label-column."
         )
     if tiny := _below(counts, fewest):
         raise InputError(
@@ -100,6 +111,14 @@ def context_notes(data: Labelled) -> list[str]:
             "--thread-column, --author-column or --parent-column, and --time-column or --id-column."
         )
     return notes
+
+
+def _refuse_if_all(shared: np.ndarray, name: str, other_name: str) -> None:
+    if shared.all():
+        raise InputError(
+            f"Every {name} text is also in the {other_name} data, so nothing could be measured. "
+            "Give files with different rows, or one file for emolens to split."
+        )
 
 
 def _below(counts: Counter[str], limit: int) -> str:

@@ -57,8 +57,8 @@ def read_config(source: ConfigSource) -> dict[str, Any]:
         return dict(source or {})
     try:
         return tomllib.loads(Path(source).read_text("utf-8-sig"))
-    except ValueError as error:
-        raise InputError(f"Expected TOML in {source}, but: {error}.") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"Expected a TOML file at {source}, but: {error}.") from error
 
 
 def train_config(

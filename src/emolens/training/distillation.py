@@ -11,7 +11,7 @@ from pydantic import Field
 
 from emolens.errors import InputError
 from emolens.files import StrPath, public_name
-from emolens.runtime.decisions import calibrated_scores, select_logits
+from emolens.runtime.decisions import calibrated_scores
 from emolens.runtime.manifest import LabelSet, Provenance, Record
 from emolens.runtime.model import Model, load
 from emolens.tables import ReadOptions, open_table
@@ -172,18 +172,11 @@ def _side_by_side(teacher: Model) -> Iterator[tuple[str, LabelSet]]:
 
 def _teacher_scores(teacher: Model, texts: list[str], progress: Progress | None) -> np.ndarray:
     """Calibrated scores of every label set, from one run of the graph."""
+    label_sets = list(teacher.manifest.label_sets.values())
     parts = []
     for start in range(0, len(texts), _SCORED_AT_ONCE):
         if progress:
             progress(start / len(texts), "Scoring with the teacher")
-        windows = teacher.windows(texts[start : start + _SCORED_AT_ONCE])
-        [outputs] = teacher.graph.start(windows.features, windows.rows, ["logits"])()
-        parts.append(
-            np.hstack(
-                [
-                    calibrated_scores(windows.pool(select_logits(outputs, each), each), each)
-                    for each in teacher.manifest.label_sets.values()
-                ]
-            )
-        )
-    return np.vstack(parts)
+        parts.append(teacher.logits(texts[start : start + _SCORED_AT_ONCE], label_sets))
+    ends = list(accumulate(len(each.labels) for each in label_sets))
+    return np.hstack(list(map(calibrated_scores, np.hsplit(np.vstack(parts), ends), label_sets)))

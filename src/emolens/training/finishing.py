@@ -67,15 +67,17 @@ def finish(
     draft: Path, name: str, origin: str, splits: Splits, *, seen: list[str], parent: Model | None
 ) -> Evaluation | None:
     """Score the model in `draft` on the test rows, and write its card and what it has `seen`."""
-    record_seen(draft, seen)
-    model = load(draft)
-    evaluation = None
+    model, evaluation = load(draft), None
     if splits.test is not None:
+        known = int(parent.has_seen(splits.test.texts).sum()) if parent else 0
+        # Rows that the parent saw are set apart like any seen rows, if that leaves enough.
+        set_apart = known * 2 < len(splits.test)
+        record_seen(draft, seen, parent if set_apart else None)
         evaluation = evaluate(model, replace(splits.test, notes=[]))
-        if parent and (known := parent.has_seen(splits.test.texts).sum()):
+        if not set_apart:
             evaluation.notes.append(
                 f"The model that this one started from was trained on {known:,} of the test "
-                "texts, which may flatter these figures."
+                "texts, so these figures are too good. Test on other rows with --test."
             )
     record_seen(draft, seen, parent)
     sizes = ", ".join(f"{count:,} {side}" for side, count in row_counts(splits).items())

@@ -9,22 +9,24 @@ from pathlib import Path
 
 from emolens.errors import InputError
 from emolens.files import StrPath, refuse_overwriting_input, written_aside
-from emolens.runtime.manifest import MANIFEST_FILE
+from emolens.runtime.manifest import CARD_FILE, MANIFEST_FILE
 
 _RUN_FILE = "run.sha256"
+_MODEL_SUFFIXES = (".json", ".onnx", ".safetensors", ".u64")
 
 
 def checked_output(output: StrPath, inputs: Iterable[object], *, overwrite: bool) -> Path:
     """The path `output`, once it is sure that a model can be written there and lose nothing."""
-    folder = Path(output).expanduser()
+    folder = Path(output).expanduser().resolve()
     refuse_overwriting_input(folder, inputs)
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
-        if not _is_model(folder):
-            raise InputError(f"{output} exists and is not a model folder. Choose another output.")
-        if not overwrite:
-            raise InputError(
-                f"{output} already holds a model. Choose another output, or pass --overwrite."
-            )
+    if folder == Path.cwd():
+        raise InputError(
+            "Expected a folder for the model, but got the working one. Name a new one."
+        )
+    if _holds_model(folder) and not overwrite:
+        raise InputError(
+            f"{output} already holds a model. Choose another output, or pass --overwrite."
+        )
     folder.parent.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -33,6 +35,10 @@ def checkpoint_folder(output: Path, run: object, *, resume: bool, overwrite: boo
     """A folder beside `output` for the checkpoints of `run`, its data and settings as JSON."""
     folder = output.resolve().with_name(f"{output.resolve().name}.checkpoint")
     identity = hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
+    if folder.exists() and not (folder / _RUN_FILE).exists() and _is_taken(folder):
+        raise InputError(
+            f"Training keeps checkpoints in {folder}, which is taken. Choose another output."
+        )
     saved = [path for path in folder.glob("*") if path.suffix in (".pt", ".journal", ".lock")]
     if saved and resume and (folder / _RUN_FILE).read_text() != identity:
         raise InputError(
@@ -57,11 +63,27 @@ def new_model(output: Path, checkpoints: Path | None = None) -> Iterator[Path]:
     """Yield a path to build a model at. Only on success does it replace `output`."""
     with written_aside(output) as draft:
         yield draft
+        _holds_model(output)  # training is long, and files may have been put there since
     if checkpoints:
         shutil.rmtree(checkpoints)
 
 
-def _is_model(folder: Path) -> bool:
+def _holds_model(folder: Path) -> bool:
+    """Whether `folder` is a model rather than free; raises if it holds anything else."""
+    if not _is_taken(folder):
+        return False
     # Web apps and browser extensions have a manifest.json too.
     manifest = folder / MANIFEST_FILE
-    return manifest.is_file() and b'"label_sets"' in manifest.read_bytes()
+    if not (manifest.is_file() and b'"label_sets"' in manifest.read_bytes()):
+        raise InputError(f"{folder} exists and is not a model folder. Choose another output.")
+    for path in folder.iterdir():
+        if path.suffix not in _MODEL_SUFFIXES and path.name not in (CARD_FILE, ".DS_Store"):
+            raise InputError(
+                f"Replacing the model in {folder} would delete {path.name}, which is no part of "
+                "it. Move that out, or choose another output."
+            )
+    return True
+
+
+def _is_taken(path: Path) -> bool:
+    return path.is_file() or (path.is_dir() and any(path.iterdir()))

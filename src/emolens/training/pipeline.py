@@ -9,7 +9,7 @@ from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 
 from emolens.runtime.manifest import LabelSet, Provenance
-from emolens.runtime.model import load
+from emolens.runtime.model import emolens_model, load
 from emolens.text.language import languages_of
 from emolens.training.architectures import architecture_named
 from emolens.training.architectures.base import Architecture, Job
@@ -19,7 +19,6 @@ from emolens.training.finishing import LABEL_SET_NAME, TrainingResult, data_fing
 from emolens.training.loop import History, Progress, new_accelerator
 from emolens.training.output import checkpoint_folder, new_model
 from emolens.training.splits import Splits
-from emolens.training.starting import emolens_model
 
 
 def prepare(splits: Splits, config: TrainConfig) -> tuple[Architecture, Exportable, Job]:

@@ -1,13 +1,14 @@
 """Training, validation and test rows that share no text and no thread."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from emolens.conversations.threads import build_conversations
 from emolens.errors import InputError
 from emolens.runtime.features import Rows
+from emolens.runtime.model import BUNDLED_MODELS, Model
 from emolens.tables.labelled import Labelled
 from emolens.text.fingerprints import fingerprints
 from emolens.training import checks
@@ -51,6 +52,7 @@ def split(
     `noticed` lists the roles whose columns were found by their names rather than given.
     """
     notes: list[str] = []
+    whole = data
     data = checks.without_unusable(data, "training", notes)
     if not whole_threads:
         data = checks.without_duplicates(data, notes)
@@ -61,12 +63,14 @@ def split(
         for name, given in {"test": test, "validation": validation}.items()
         if given is not None
     }
+    for name, given in held_out.items():
+        checks.check_apart(data, given, name, notes)
     shares = {"test": config.test_share, "validation": config.validation_share}
     wanted = [name for name, share in shares.items() if share and name not in held_out]
     checks.check_labels(data, 1 + len(wanted), notes)
     if wanted:
         limited = [min(shares[name], _MOST_HELD_OUT / len(data)) for name in wanted]
-        sides = _grouped_sides(data, limited, config.seed, noticed, notes)
+        sides = _grouped_sides(data, whole, limited, config.seed, noticed, notes)
         held_out |= {name: data.take(np.flatnonzero(sides == i)) for i, name in enumerate(wanted)}
         data = data.take(np.flatnonzero(sides == len(wanted)))
     if not all(map(len, [data, *held_out.values()])):
@@ -85,15 +89,44 @@ def split(
     return Splits(data, held_out["validation"], held_out.get("test"), notes)
 
 
+def unseen_by(parent: Model | None, splits: Splits, *, training_too: bool = False) -> Splits:
+    """Leave out the held-out rows that a user's `parent` model was trained on.
+
+    The bundled models have seen whole public data sets, so for them `finish` reports instead.
+    """
+    if parent is None or parent.source in BUNDLED_MODELS:
+        return splits
+    sides, left_out = {}, 0
+    for side in ["validation", "test", *["training"] * training_too]:
+        if (rows := getattr(splits, side)) is not None:
+            sides[side] = rows.take(~parent.has_seen(rows.texts))
+            left_out += len(rows) - len(sides[side])
+    if not all(map(len, sides.values())):
+        raise InputError(
+            f"Expected new rows, but {parent.folder.name} was trained on these, so neither a "
+            "calibration nor a test on them could be believed. Give rows that it has not seen."
+        )
+    note = f"Left out {left_out:,} rows that {parent.folder.name} was trained on."
+    return replace(splits, notes=splits.notes + [note] * bool(left_out), **sides)
+
+
 def _grouped_sides(
-    data: Labelled, shares: list[float], seed: int, noticed: Collection[str], notes: list[str]
+    data: Labelled,
+    whole: Labelled,
+    shares: list[float],
+    seed: int,
+    noticed: Collection[str],
+    notes: list[str],
 ) -> Rows:
     """Each row's side, by thread, else by author, else by text.
 
+    Threads are traced in the `whole` data, since a row that was left out may join two others.
     A column that was only `noticed` is passed over if its groups are too few to split on.
     """
     texts = np.unique(fingerprints(data.texts), return_inverse=True)[1]
-    for kind, role, groups in _groupings(data):
+    kept = np.isin(whole.row_numbers, data.row_numbers)
+    for kind, role, all_groups in _groupings(whole):
+        groups = np.unique(all_groups[kept], return_inverse=True)[1]
         together = np.bincount(groups)[groups] > 1
         if not together.any():
             continue

@@ -1,15 +1,13 @@
 """Chooses and loads the pretrained network that training starts from."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import nn
 
 from emolens.runtime.featurisers import Featuriser
-from emolens.runtime.manifest import MANIFEST_FILE
-from emolens.runtime.model import BUNDLED_MODELS, Model, load
+from emolens.runtime.model import emolens_model
 from emolens.text.language import foreign_language
 from emolens.training.classifier import Classifier
 from emolens.training.encoders.hub import load_hub_encoder
@@ -25,12 +23,6 @@ def encoder_for(texts: Sequence[str]) -> str:
     sample = _sample(texts)
     foreign = sum(foreign_language(text, {"en"}) is not None for text in sample)
     return MULTILINGUAL_ENCODER if foreign > _FOREIGN_SHARE * len(sample) else "default"
-
-
-def emolens_model(source: str) -> Model | None:
-    """The model that `source` names, unless that is a Hugging Face encoder."""
-    is_ours = source in BUNDLED_MODELS or Path(source, MANIFEST_FILE).is_file()
-    return load(source) if is_ours else None
 
 
 def pretrained(source: str, labels: Sequence[str]) -> tuple[Classifier, Featuriser]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from emolens.files import StrPath
+from emolens.runtime.model import emolens_model
 from emolens.tables import ReadOptions
 from emolens.tables.roles import role_names
 from emolens.training import require_training
@@ -13,6 +14,7 @@ from emolens.training.config import ConfigSource, Search, train_config, validate
 from emolens.training.finishing import TrainingResult
 from emolens.training.output import checked_output
 from emolens.training.reading import read_splits
+from emolens.training.splits import unseen_by
 
 
 def train(
@@ -78,6 +80,8 @@ def train(
         options=options,
         whole_threads=architecture_named(settings.architecture, settings.settings).reads_context,
     )
+    if source := settings.settings.get("encoder"):
+        splits = unseen_by(emolens_model(source), splits)
     splits.tell(on_note)
 
     # Imported last, so that bad input is refused without waiting for the rest.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from emolens.text.language import _common_english
+from emolens.text.language import common_english
 
 _SOMEONE = "[name]"
 _TOKEN = re.compile(
@@ -80,7 +80,7 @@ class Pseudonyms:
         folded = word.casefold()
         if len(word) < 2 or folded in _PLAIN_WORDS or (word.isdigit() and len(word) < 5):
             return None
-        if len(self._people) > _CROWD and word.islower() and word in _common_english():
+        if len(self._people) > _CROWD and word.islower() and word in common_english():
             return None
         return self._known(word)
 

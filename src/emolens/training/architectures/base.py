@@ -61,8 +61,11 @@ class Job:
         """How often each training row is shown: once, or as its rarest label needs to catch up."""
         if self.balance != "oversample":
             return np.ones(len(self.training), np.intp)
-        counts = self.training.targets.sum(axis=0)
-        wanted = (self.training.targets * (counts.max() / counts)).max(axis=1).clip(1)
+        targets = self.training.targets
+        counts = targets.sum(axis=0)
+        wanted = np.max(
+            np.broadcast_to(counts.max() / counts, targets.shape), axis=1, where=targets, initial=1
+        )
         return (wanted + np.random.default_rng(self.config.seed).random(len(wanted))).astype(
             np.intp
         )

@@ -10,6 +10,7 @@ from emolens.runtime.featurisers.tokenizer import TokenizerFeaturiser
 from emolens.training.encoders.base import Encoder, gated
 
 _MOST_TOKENS = 8192
+_LARGEST_GRAPH = 2_100_000_000  # bytes
 
 
 class HubEncoder(Encoder):
@@ -52,7 +53,12 @@ def load_pretrained(auto_class: str, source: str) -> tuple[Any, TokenizerFeaturi
             f"Expected a Hugging Face model id or folder, but {source!r} cannot be loaded "
             f"({cause}). Check its spelling and your connection, or give a local folder."
         ) from error
-    positions = getattr(model.config, "max_position_embeddings", None) or _MOST_TOKENS
+    if 4 * model.num_parameters() > _LARGEST_GRAPH:
+        raise ModelError(
+            f"An ONNX graph holds 2 GB, and {source} is larger. Choose a smaller model."
+        )
+    # XLNet says -1 for "no limit".
+    positions = max(0, getattr(model.config, "max_position_embeddings", None) or 0) or _MOST_TOKENS
     # RoBERTa and its kin number positions from just past the padding id.
     reserved = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
     usable = positions - (0 if reserved is None else reserved + 1)

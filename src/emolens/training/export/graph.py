@@ -37,7 +37,13 @@ def export_network(
     """
     network.cpu().eval()
     inputs = sample.stack(np.zeros(2, np.intp), min(7, int(sample.lengths.max())))
-    exact = trace(network, inputs, {name: ["batch", "length"] for name in inputs})
+    try:
+        exact = trace(network, inputs, {name: ["batch", "length"] for name in inputs})
+    except RuntimeError as error:
+        cause = str(error).strip().splitlines()[0]
+        raise ModelError(
+            f"This network cannot be exported to ONNX ({cause}). Choose another."
+        ) from error
     # Cut to lengths 1, 2 and 3 as well: tracing may have frozen the length that it saw.
     short = {name: np.resize(values, 6) for name, values in sample.tokens.items()}
     probes = Features.concatenate([sample, Features(np.array([1, 2, 3]), short)])
