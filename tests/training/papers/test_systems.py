@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import torch
 
@@ -145,10 +146,10 @@ def test_esa_in_half_precision(configured, splits, tmp_path):
         written = architecture.write(tmp_path / precision, replace(model, precision=precision), job)
         assert written.precision == precision
     full, half = (emolens.load(tmp_path / name) for name in ("float32", "float16"))
-    # In so small a model, only the embeddings are large enough to be rounded.
-    embeddings = model.network.encoder.model.get_input_embeddings().weight
-    saved = full.graph.path.stat().st_size - half.graph.path.stat().st_size
-    assert saved == pytest.approx(2 * embeddings.numel(), rel=0.05)
+    weights = onnx.load(half.graph.path).graph.initializer
+    # Small tensors are not worth rounding.
+    large = {tensor.data_type for tensor in weights if np.prod(tensor.dims) >= 8192}
+    assert large == {onnx.TensorProto.FLOAT16}
     np.testing.assert_allclose(half.scores(TEXTS), full.scores(TEXTS), atol=1e-2)
 
 
