@@ -1,19 +1,19 @@
 """Builds the bundled models, one step at a time. README.md here describes the steps."""
 
 import argparse
+import json
 from pathlib import Path
 
 from emolens.runtime.model import BUNDLED_FOLDER
+from recipes.bundled.assistant import new_texts
 from recipes.bundled.finish import calibrate_student, describe, report
-from recipes.bundled.lessons import write_lessons, write_variations
+from recipes.bundled.lessons import banned_fingerprints, teacher_lessons
 from recipes.bundled.settings import read_recipe
 from recipes.bundled.student import train_student
-from recipes.bundled.teachers import score_pool
+from recipes.bundled.teacher import score_pool
 
 parser = argparse.ArgumentParser(prog="python -m recipes.bundled", description=__doc__)
-parser.add_argument(
-    "step", choices=["teacher", "variations", "lessons", "student", "validate", "ship"]
-)
+parser.add_argument("step", choices=["teacher", "lessons", "student", "validate", "ship"])
 parser.add_argument("name", nargs="?", default="default", help="which student")
 parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
 parser.add_argument("--work", type=Path, required=True, help="where steps leave their results")
@@ -29,11 +29,13 @@ teacher = own_teacher if own_teacher.exists() else data / "pool" / "teacher.npz"
 match arguments.step:
     case "teacher":
         score_pool(recipe.teacher, data, own_teacher)
-    case "variations":
-        write_variations(recipe, data, teacher, work)
     case "lessons":
         excluded = arguments.exclude.read_text("utf-8").splitlines() if arguments.exclude else []
-        write_lessons(recipe, data, teacher, work, excluded)
+        banned = banned_fingerprints(data, excluded)
+        lessons = teacher_lessons(data, teacher, banned)
+        lessons.save(work / "lessons")
+        texts = new_texts(lessons, recipe.variations, data, recipe.student_source, banned)
+        (work / "new-texts.json").write_text(json.dumps(texts))
     case "student":
         train_student(recipe, arguments.name, data, work)
     case "validate":

@@ -12,7 +12,6 @@ from emolens.training.calibration import calibrated
 from emolens.training.cards import write_card
 from emolens.training.finishing import record_seen
 from recipes.bundled import measures, sources
-from recipes.bundled.lessons import LABELLED_SOURCE
 from recipes.bundled.written import written
 
 # Kinds of text that models of this size are known to get wrong, to show as they come out.
@@ -37,7 +36,7 @@ def calibrate_student(student: Path, output: Path, data: Path) -> None:
     labelled = [
         text
         for text, origin in zip(pool, origins, strict=True)
-        if origin in (LABELLED_SOURCE, "xed")
+        if origin in (sources.LABELLED_SOURCE, "xed")
     ]
     with written_aside(output) as draft:
         shutil.copytree(student, draft)

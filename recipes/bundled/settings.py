@@ -16,6 +16,7 @@ class TeacherSettings(Record):
 
 class StudentSettings(Record):
     shape: Student
+    assistant: str | None = None  # a student, trained earlier, that scores more texts for this one
     temperature: float
     schedule: Schedule
 
@@ -23,10 +24,8 @@ class StudentSettings(Record):
 class Recipe(Record):
     window: int
     variations: int
-    passages: int
     student_source: str
     teacher: TeacherSettings
-    assistant: TeacherSettings | None = None
     students: dict[str, StudentSettings]
 
 

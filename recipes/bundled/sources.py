@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -47,11 +48,18 @@ XED_LABELS = {
     "7": "surprise",
 }
 
+# The pool's name for the texts of the training splits that people labelled.
+LABELLED_SOURCE = "goemotions+brighter"
+
 Labelled = tuple[list[str], np.ndarray]
 
 
 def column(label_set: str, label: str) -> int:
     return LABEL_SETS[label_set].columns[LABEL_SETS[label_set].labels.index(label)]
+
+
+def joined(parts: Sequence[Labelled]) -> Labelled:
+    return [text for texts, _ in parts for text in texts], np.vstack([part[1] for part in parts])
 
 
 def tab_rows(path: Path) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """Trains one student on the lessons and exports it, still uncalibrated."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from emolens.training.export.folder import Exportable, write_folder
 from emolens.training.students import new_student, softened, teach
 from emolens.training.tasks import Classification
 from recipes.bundled import sources
-from recipes.bundled.lessons import read_lessons
+from recipes.bundled.assistant import scored_by
+from recipes.bundled.lessons import Lessons
 from recipes.bundled.settings import Recipe
 from recipes.bundled.sources import COLUMNS, LABEL_SETS, OUTPUTS
 
@@ -20,14 +22,22 @@ def train_student(recipe: Recipe, name: str, data: Path, work: Path) -> None:
     settings = recipe.students[name]
     torch.manual_seed(0)
     network, featuriser = new_student(recipe.student_source, settings.shape, COLUMNS)
-    texts, targets, repeats = read_lessons(work)
-    features = featuriser.encode(texts)
+    lessons = Lessons.load(work / "lessons")
+    if settings.assistant:
+        extra = work / f"scored-by-{settings.assistant}"
+        if not extra.with_suffix(".npz").exists():
+            texts = json.loads((work / "new-texts.json").read_text())
+            scored_by(work / settings.assistant, texts).save(extra)
+        lessons += Lessons.load(extra)
+    features = featuriser.encode(lessons.texts)
     # A score for a whole text says too little of each of its windows.
     rows = np.flatnonzero(features.lengths <= recipe.window)
-    training = Examples(features, rows, rows, softened(targets, OUTPUTS, settings.temperature))
+    training = Examples(
+        features, rows, rows, softened(lessons.targets, OUTPUTS, settings.temperature)
+    )
     validation_texts, validation_targets = sources.goemotions(data, "dev")
     task = Classification(
-        training.repeated(repeats),
+        training.repeated(lessons.repeats),
         Examples.of(validation_texts, validation_targets, featuriser, recipe.window),
         OUTPUTS,
         temperature=settings.temperature,

@@ -1,6 +1,7 @@
 """The project's own model-labelled examples: written ones, and ones generated from word lists."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -72,7 +73,8 @@ def written(split: str) -> tuple[list[str], np.ndarray, list[str]]:
     """Texts, targets and themes of the "train" split, or of the tenth held out as "dev"."""
     files = sorted(Path(__file__).with_name("data").glob("*.tsv"))
     rows = [row for path in files for row in tab_rows(path)[1:]]
-    held_out = fingerprints(row[0] for row in rows) % 10 == 0
+    # Texts that differ only in an emoticon stay on one side.
+    held_out = fingerprints(re.sub("[:;=]", "", row[0]) for row in rows) % 10 == 0
     rows = [row for row, out in zip(rows, held_out, strict=True) if out == (split == "dev")]
     targets = np.stack([target(basic, fine) for _, basic, fine, _ in rows])
     return [row[0] for row in rows], targets, [row[3] for row in rows]
