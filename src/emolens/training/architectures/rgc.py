@@ -30,7 +30,7 @@ from emolens.training.starting import encoder_for, pretrained, window_for
 
 
 class EmotionRgc(Architecture):
-    """The defaults are those that did best on MELD; docs/conversations.md gives the paper's.
+    """The defaults suit a live conversation; docs/conversations.md gives the paper's settings.
 
     Attributes:
         encoder: As for the default architecture, or "lstm" for an untrained one over words.
