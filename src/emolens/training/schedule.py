@@ -22,12 +22,12 @@ class Schedule(Record):
     epochs: int = Field(gt=0)
     batch_size: int = Field(gt=0)
     learning_rate: float = Field(gt=0)
-    head_learning_rate: float | None = Field(None, gt=0)
-    weight_decay: float = Field(0.01, ge=0)
-    warmup: float = Field(0.06, ge=0, lt=1)
+    head_learning_rate: float | None = Field(default=None, gt=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    warmup: float = Field(default=0.06, ge=0, lt=1)
     decay: bool = True
-    patience: int = Field(3, gt=0)
-    max_minutes: float | None = Field(None, gt=0)
+    patience: int = Field(default=3, gt=0)
+    max_minutes: float | None = Field(default=None, gt=0)
 
     def rate_factor(self, done: float) -> float:
         """The share of the full learning rate when the share `done` of training is over."""
