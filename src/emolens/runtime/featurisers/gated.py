@@ -15,9 +15,10 @@ from tokenizers import Tokenizer
 from emolens.runtime.features import Features
 from emolens.runtime.featurisers.tfidf import inverse_document_frequency
 from emolens.runtime.featurisers.tokenizer import TOKENIZER_FILE, TokenizerFeaturiser
-from emolens.text.cleaning.cleaner import Cleaner, Memo, Word
+from emolens.text.cleaning.cleaner import Cleaner, Word
 from emolens.text.cleaning.english import negates
 from emolens.text.cleaning.plain import standard_words
+from emolens.text.memo import Memo
 from emolens.text.sentences import Span
 
 _GATE_FILE = "gate.json"

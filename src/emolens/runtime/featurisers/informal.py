@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -10,28 +10,12 @@ from tokenizers import Tokenizer
 
 from emolens.runtime.features import Features
 from emolens.runtime.featurisers.tokenizer import TokenizerFeaturiser
+from emolens.text.memo import Memo
 from emolens.text.normalise import PIECE, spell
 from emolens.text.sentences import Span
 
 _ID = struct.Struct("=i")
 _CHUNK = re.compile(r"\S+")
-_CACHED_CHUNKS = 200_000
-_CACHED_CHUNK_LENGTH = 40
-
-
-class _ChunkCache(dict[str, bytes]):
-    """Packed token ids of the runs between spaces. A hit costs no Python call."""
-
-    def __init__(self, encode: Callable[[str], bytes]) -> None:
-        self.encode = encode
-
-    def __missing__(self, chunk: str) -> bytes:
-        ids = self.encode(chunk)
-        if len(chunk) <= _CACHED_CHUNK_LENGTH:
-            if len(self) >= _CACHED_CHUNKS:
-                self.clear()
-            self[chunk] = ids
-        return ids
 
 
 class InformalFeaturiser(TokenizerFeaturiser):
@@ -42,7 +26,7 @@ class InformalFeaturiser(TokenizerFeaturiser):
     def __init__(self, tokenizer: Tokenizer) -> None:
         super().__init__(tokenizer)
         self._first, self._last = map(_ID.pack, tokenizer.encode("").ids)
-        self._chunks = _ChunkCache(self._encode_chunk)
+        self._chunks = Memo(self._encode_chunk)
 
     def encode(self, texts: Sequence[str]) -> Features:
         lookup, first, last = self._chunks.__getitem__, self._first, self._last

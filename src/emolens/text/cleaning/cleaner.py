@@ -5,17 +5,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
+from emolens.text.memo import Memo
 from emolens.text.normalise import PIECE, spell
-
-T = TypeVar("T")
 
 _CHUNK = re.compile(r"\S+")
 _APOSTROPHES = "'’‘`´"
 _PLAIN_APOSTROPHES = str.maketrans(dict.fromkeys(_APOSTROPHES, "'"))
-_MOST_REMEMBERED = 200_000
-_LONGEST_REMEMBERED = 40
 
 
 class Word(NamedTuple):
@@ -25,21 +22,6 @@ class Word(NamedTuple):
     start: int
     end: int
     tag: str = ""
-
-
-class Memo(dict[str, T], Generic[T]):
-    """A function's results for short strings, in bounded memory. A hit costs no Python call."""
-
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self.function = function
-
-    def __missing__(self, key: str) -> T:
-        value = self.function(key)
-        if len(key) <= _LONGEST_REMEMBERED:
-            if len(self) >= _MOST_REMEMBERED:
-                self.clear()
-            self[key] = value
-        return value
 
 
 class Cleaner:
