@@ -40,9 +40,9 @@ match arguments.step:
         train_student(recipe, arguments.name, data, work)
     case "validate":
         candidate = work / f"{arguments.name}-calibrated"
-        calibrate_student(work / arguments.name, candidate, data)
+        calibrate_student(recipe, work / arguments.name, candidate, data)
         for title, table in report(candidate, data, "dev", None).items():
             print(f"## {title}\n\n{table}\n")
     case "ship":
-        calibrate_student(work / arguments.name, BUNDLED_FOLDER / arguments.name, data)
+        calibrate_student(recipe, work / arguments.name, BUNDLED_FOLDER / arguments.name, data)
         describe(BUNDLED_FOLDER / arguments.name, data, arguments.cases)

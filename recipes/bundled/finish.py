@@ -8,10 +8,12 @@ import numpy as np
 import emolens
 from emolens.evaluation.display import Grid, number
 from emolens.files import written_aside
+from emolens.runtime.manifest import Manifest
 from emolens.training.calibration import calibrated
 from emolens.training.cards import write_card
 from emolens.training.finishing import record_seen
 from recipes.bundled import measures, sources
+from recipes.bundled.settings import Recipe
 from recipes.bundled.written import written
 
 # Kinds of text that models of this size are known to get wrong, to show as they come out.
@@ -25,23 +27,22 @@ _HARD_TEXTS = [
 ]
 
 
-def calibrate_student(student: Path, output: Path, data: Path) -> None:
+def calibrate_student(recipe: Recipe, student: Path, output: Path, data: Path) -> None:
     texts, targets = sources.goemotions(data, "dev")
-    manifest = emolens.load(student).manifest
-    label_sets = {}
-    for name, label_set in sources.LABEL_SETS.items():
-        logits = emolens.load(student, label_set=name).logits(texts)
-        label_sets[name] = calibrated(label_set, logits, targets[:, label_set.columns])
     pool, origins = sources.pool(data, "scored")
-    labelled = [
-        text
-        for text, origin in zip(pool, origins, strict=True)
-        if origin in (sources.LABELLED_SOURCE, "xed")
-    ]
+    labelled = np.flatnonzero(np.isin(origins, [sources.LABELLED_SOURCE, "xed"]))
     with written_aside(output) as draft:
         shutil.copytree(student, draft)
+        windows = {"window": recipe.window, "packing": recipe.packing}
+        manifest = Manifest.read(draft).model_copy(update=windows)
+        manifest.write(draft)
+        logits = emolens.load(draft).logits(texts, sources.OUTPUTS)
+        label_sets = {
+            name: calibrated(each, logits[:, each.columns], targets[:, each.columns])
+            for name, each in sources.LABEL_SETS.items()
+        }
         manifest.model_copy(update={"label_sets": label_sets}).write(draft)
-        record_seen(draft, labelled + written("train")[0])
+        record_seen(draft, [pool[row] for row in labelled] + written("train")[0])
 
 
 def report(folder: Path, data: Path, split: str, cases: Path | None) -> dict[str, str]:

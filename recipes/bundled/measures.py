@@ -16,8 +16,8 @@ from recipes.bundled.written import written
 Row = list[str | float | int]
 
 _FOREIGN = ["deu", "esp", "rus", "hin", "chn"]
-_LENGTHS = (50, 200, 1000, 5000)  # words
-_DOCUMENTS = 50
+_LENGTHS = (30, 200, 1000, 5000)  # words
+_DOCUMENTS = 25
 _FURIOUS = ["I am absolutely furious.", "This makes me so angry.", "I am livid about this."]
 
 

@@ -22,7 +22,9 @@ class StudentSettings(Record):
 
 
 class Recipe(Record):
+    lesson_window: int
     window: int
+    packing: int
     variations: int
     student_source: str
     teacher: TeacherSettings

@@ -31,14 +31,14 @@ def train_student(recipe: Recipe, name: str, data: Path, work: Path) -> None:
         lessons += Lessons.load(extra)
     features = featuriser.encode(lessons.texts)
     # A score for a whole text says too little of each of its windows.
-    rows = np.flatnonzero(features.lengths <= recipe.window)
+    rows = np.flatnonzero(features.lengths <= recipe.lesson_window)
     training = Examples(
         features, rows, rows, softened(lessons.targets, OUTPUTS, settings.temperature)
     )
     validation_texts, validation_targets = sources.goemotions(data, "dev")
     task = Classification(
         training.repeated(lessons.repeats),
-        Examples.of(validation_texts, validation_targets, featuriser, recipe.window),
+        Examples.of(validation_texts, validation_targets, featuriser, recipe.lesson_window),
         OUTPUTS,
         temperature=settings.temperature,
     )
@@ -46,7 +46,9 @@ def train_student(recipe: Recipe, name: str, data: Path, work: Path) -> None:
     checkpoints.mkdir(exist_ok=True)
     history = teach(network, settings.shape, task, settings.schedule, checkpoints=checkpoints)
     print(name, len(task.training), "examples an epoch", *history, sep="\n", flush=True)
-    model = Exportable(network, featuriser, network.describe(recipe.student_source), recipe.window)
+    model = Exportable(
+        network, featuriser, network.describe(recipe.student_source), recipe.lesson_window
+    )
     manifest = write_folder(work / name, model, LABEL_SETS, validation_texts)
     provenance = Provenance(settings=settings.model_dump(), history=history)
     manifest.model_copy(update={"languages": ["en"], "provenance": provenance}).write(work / name)

@@ -84,11 +84,11 @@ def test_a_smile_and_a_frown_are_not_duplicates():
 
 
 def test_sentences():
-    text = 'Dr. Lee paid 3.50 today. "Why?!" No idea\nNext line。次'
+    text = 'Dr. Lee paid 3.50 today. "Why?!" No\nidea\nNext line。次'
     assert [text[start:end] for start, end in sentence_spans(text)] == [
         "Dr. Lee paid 3.50 today.",
         '"Why?!"',
-        "No idea",
+        "No\nidea",
         "Next line。",
         "次",
     ]

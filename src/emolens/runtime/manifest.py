@@ -103,6 +103,7 @@ class Manifest(Record):
     precision: Precision
     featuriser: Component
     window: int = Field(gt=2)  # tokens
+    packing: int | None = None  # tokens of a longer text's sentences that share a window
     languages: list[str] = []  # ISO 639 codes; none means any
     label_sets: dict[str, LabelSet] = Field(min_length=1)  # the first is the default
     context: Component | None = None

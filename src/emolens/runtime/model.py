@@ -271,7 +271,7 @@ class Model:
 
     def windows(self, texts: Sequence[str]) -> Windows:
         """The graph's inputs for `texts`."""
-        return split_windows(texts, self.featuriser, self.manifest.window)
+        return split_windows(texts, self.featuriser, self.manifest.window, self.manifest.packing)
 
     def _start_logits(
         self, texts: Sequence[str], label_sets: Sequence[LabelSet] = ()

@@ -12,8 +12,8 @@ from emolens.runtime.manifest import LabelSet
 from emolens.text.windows import window_spans
 
 # The strongest of many windows is strong by chance, so it must clear a bar that rises with
-# their number: this many logits for each factor of e.
-_CHANCE_ALLOWANCE = 0.3
+# their number: so many logits for each factor of e, but never so high that nothing clears it.
+_CHANCE_ALLOWANCE, _MOST_ALLOWANCE = 0.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ class Windows:
             return self.mean(logits)
         if not label_set.multi_label and neutral is not None:
             logits = logits - logits[:, [neutral]]
-        allowance = (_CHANCE_ALLOWANCE * np.log(self.counts)).astype(logits.dtype)
+        allowance = np.minimum(_CHANCE_ALLOWANCE * np.log(self.counts), _MOST_ALLOWANCE).astype(
+            logits.dtype
+        )
         pooled = np.maximum.reduceat(logits, self.starts) - allowance[:, None]
         if neutral is not None:
             least = np.minimum.reduceat(logits[:, neutral], self.starts)
@@ -79,7 +81,9 @@ def _columns(outputs: np.ndarray, label_set: LabelSet) -> np.ndarray:
     return outputs[:, label_set.columns]
 
 
-def split_windows(texts: Sequence[str], featuriser: Featuriser, limit: int) -> Windows:
+def split_windows(
+    texts: Sequence[str], featuriser: Featuriser, limit: int, packing: int | None = None
+) -> Windows:
     """Featurise `texts`, cutting those of more than `limit` tokens."""
     features = featuriser.encode(texts)
     counts = np.ones(len(texts), np.intp)
@@ -92,7 +96,7 @@ def split_windows(texts: Sequence[str], featuriser: Featuriser, limit: int) -> W
 
     pieces: list[str] = []
     for index in long:
-        spans = window_spans(texts[index], limit, count_tokens)
+        spans = window_spans(texts[index], limit, count_tokens, packing)
         pieces += (texts[index][start:end] for start, end in spans)
         counts[index] = len(spans)
     rows = np.repeat(np.arange(len(texts)), counts)

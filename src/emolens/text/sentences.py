@@ -9,7 +9,7 @@ _BOUNDARY = re.compile(
       (?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)
       [.!?…।؟]["'”’)\]]{0,3}(?=\s)
     | [。！？]+[”’」』）]?
-    | \n
+    | \n(?![ \t]{0,8}[a-z])  # unless a sentence was only wrapped
     """,
     re.VERBOSE,
 )

@@ -7,15 +7,20 @@ from emolens.text.sentences import Span, sentence_spans
 CountTokens = Callable[[Sequence[str]], Sequence[int]]
 
 
-def window_spans(text: str, limit: int, count_tokens: CountTokens) -> list[Span]:
-    """Spans that cover `text` in order, each of at most `limit` tokens by `count_tokens`."""
+def window_spans(
+    text: str, limit: int, count_tokens: CountTokens, packing: int | None = None
+) -> list[Span]:
+    """Spans that cover `text` in order, each of at most `limit` tokens by `count_tokens`.
+
+    Sentences share a span while they fit in `packing` tokens, by default the `limit`.
+    """
     sentences = sentence_spans(text)
     overhead, *counts = count_tokens(["", *(text[start:end] for start, end in sentences)])
     packed: list[Span] = []
-    used = limit
+    used = 0
     for (start, end), count in zip(sentences, counts, strict=True):
         used += count - overhead
-        if packed and used <= limit:
+        if packed and used <= (packing or limit):
             packed[-1] = (packed[-1][0], end)
         else:
             packed.append((start, end))
