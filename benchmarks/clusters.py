@@ -66,9 +66,8 @@ def main() -> None:
                 )
         local = seconds(lambda: emolens.load().predict(texts[:rows]))
         times = {"Library": local, "Spark": on_spark(folder), "Ray Data": on_ray(folder)}
-    print(
-        f"{machine()}; {rows:,} tweets\n\n| Where | Rows a second | Of the library |\n|---|---:|---:|"
-    )
+    print(f"{machine()}; {rows:,} tweets\n")
+    print("| Where | Rows a second | Of the library |\n|---|---:|---:|")
     for name, taken in times.items():
         print(f"| {name} | {rows / taken:,.0f} | {local / taken:.0%} |")
 

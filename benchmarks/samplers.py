@@ -49,9 +49,8 @@ def lowest(name: str, *, shifted: bool, improved: bool, seed: int) -> float:
 
 
 def on_functions() -> None:
-    print(
-        "| Function | Centred: plain | improved | Shifted: plain | improved |\n|---|---:|---:|---:|---:|"
-    )
+    print("| Function | Centred: plain | improved | Shifted: plain | improved |")
+    print("|---|---:|---:|---:|---:|")
     for name in FUNCTIONS:
         medians = [
             np.median(

@@ -77,14 +77,13 @@ def main() -> None:
         for name, _ in rates
     }
     print(f"{machine()}; {len(texts):,} {arguments.texts} texts\n")
-    print(
-        "| Tool | Texts a second | × peer | One short text, ms | × peer |\n|---|---:|---:|---:|---:|"
-    )
+    print("| Tool | Texts a second | × peer | One short text, ms | × peer |")
+    print("|---|---:|---:|---:|---:|")
     peer_rate, peer_ms = figures[PEER].values()
     for name, (rate, ms) in ((name, each.values()) for name, each in figures.items()):
         print(f"| {name} | {rate:,.0f} | {rate / peer_rate:.1f} | {ms:.2f} | {peer_ms / ms:.1f} |")
 
-    script = f"from transformers import pipeline; pipeline('text-classification', {str(roberta)!r})('hi')"
+    script = f"import transformers as t; t.pipeline('text-classification', {str(roberta)!r})('hi')"
     ours, theirs = (
         median(run_python(command)[0] for _ in range(ROUNDS))
         for command in (["-m", "emolens", "predict", "hi"], ["-c", script])

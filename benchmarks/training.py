@@ -70,9 +70,7 @@ def roberta(data: Path, output: Path) -> None:
     with suppress(TimeoutError):
         architecture.fit(model, replace(job, progress=count))
     step = (ends[-1] - ends[0]) / ROBERTA_STEPS
-    print(
-        f"RoBERTa-base: {step:.2f} s a step, so {step * 3 * 16_000 / ROBERTA_BATCH:,.0f} s for 3 epochs"
-    )
+    print(f"RoBERTa-base: {step:.2f} s a step, {step * 3 * 16_000 / ROBERTA_BATCH:,.0f} s in all")
 
 
 def few(data: Path, output: Path) -> None:

@@ -104,7 +104,6 @@ def test_no_context_causes_a_5xx(serve, talker):
     check()
 
 
-@pytest.mark.xfail(reason="parse_times raises ValueError if every number overflows a float")
 def test_a_time_too_large_for_a_float_is_refused(serve, talker):
     body = {"text": REPLY, "context": {"time": [10**400]}}
     assert serve(talker).post("/v1/predict", json=body).status_code == 422

@@ -12,7 +12,7 @@ import pytest
 
 from emolens.errors import InputError
 from emolens.tables import open_table, score_table
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 
 TEXTS = [
     "I love it 😍",
@@ -46,7 +46,7 @@ def test_every_format_keeps_the_cells_and_agrees_with_the_model(
     table = open_table(output)
     assert table.columns == ["id", "text", *fast_model.output_columns()]
     ids, texts, labels, _, held, statuses, *scores = (
-        list(map(as_text, cells)) for cells in table.read().columns
+        list(map(cell_text, cells)) for cells in table.read().columns
     )
     assert (ids, texts) == (IDS, TEXTS)
     expected = fast_model.predict(TEXTS)
@@ -124,7 +124,7 @@ def test_untidy_json_can_be_written_in_any_format(fast_model, saved, tmp_path, s
     score_table(fast_model, open_table(saved(rows, "in.jsonl")), tmp_path / f"out.{suffix}")
     texts, numbers, missing = open_table(tmp_path / f"out.{suffix}").read(range(3)).columns
     assert texts[0] in ("glad \ud83d", "glad \\ud83d")
-    assert list(map(as_text, numbers + missing)) == ["1", "two", "", ""]
+    assert list(map(cell_text, numbers + missing)) == ["1", "two", "", ""]
 
 
 def test_repeated_column_names_lose_no_cells_in_json(fast_model, saved):

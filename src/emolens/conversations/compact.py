@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 
 
 class Repeating(Sequence[str]):
@@ -63,4 +63,4 @@ class Texts(Sequence[str]):
 
 
 def _strings(cells: list[Any]) -> list[str]:
-    return cells if set(map(type, cells)) == {str} else list(map(as_text, cells))
+    return cells if set(map(type, cells)) == {str} else list(map(cell_text, cells))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from emolens.conversations.keys import Indices
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 
 if TYPE_CHECKING:
     from emolens.conversations.threads import Conversations
@@ -70,7 +70,7 @@ def _mentions(posts: "Conversations") -> tuple[Indices, Indices]:
     """The row and the author named, for each mention of an author in the table."""
     authors = {handle(name): number for number, name in enumerate(posts.author_names)}
     found = []
-    for row, text in enumerate(map(as_text, posts.texts) if authors else ()):
+    for row, text in enumerate(map(cell_text, posts.texts) if authors else ()):
         names = AT_MENTION.findall(text) if "@" in text else []
         if address := _ADDRESS.match(text):
             names.append(address[1])

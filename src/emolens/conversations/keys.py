@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emolens.conversations.compact import Repeating
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 
 Indices = NDArray[np.intp]
 
@@ -81,5 +81,5 @@ def _whole_numbers(keys: Sequence[str]) -> Indices | None:
 def _as_key(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    key = as_text(cell).strip()
+    key = cell_text(cell).strip()
     return whole[1] if (whole := _WHOLE_FLOAT.fullmatch(key)) else key

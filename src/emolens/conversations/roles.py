@@ -6,7 +6,7 @@ from typing import Any
 
 from emolens.conversations.times import parse_times
 from emolens.errors import InputError
-from emolens.tables import Table, as_text
+from emolens.tables import Table, cell_text
 from emolens.tables.columns import list_names, name_key
 from emolens.tables.roles import PEOPLE, USUAL_NAMES
 
@@ -50,7 +50,7 @@ def clock_column(table: Table, date_column: int) -> int | None:
     found = _named(table, range(len(table.columns)), "time")
     if len(found) != 1 or _holds(table.sample[found[0]]) != "clock":
         return None
-    bare = _holds(dates) == "spelled date" and not any(":" in as_text(cell) for cell in dates)
+    bare = _holds(dates) == "spelled date" and not any(":" in cell_text(cell) for cell in dates)
     return found[0] if bare else None
 
 
@@ -70,7 +70,7 @@ def _prefer(table: Table, named: list[int], dated: list[int]) -> list[int]:
 
 def _holds(cells: Sequence[Any]) -> str | None:
     """What kind of times a sample holds, if any; "spelled date" for dates that are not numbers."""
-    texts = [text for cell in cells[:100] if (text := as_text(cell).strip())]
+    texts = [text for cell in cells[:100] if (text := cell_text(cell).strip())]
     if 2 * sum(len(text) < 80 and any(map(str.isdigit, text)) for text in texts) <= len(texts):
         return None
     # One cell at a time, so that a fault in the dates is reported when the column is read.

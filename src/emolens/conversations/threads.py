@@ -13,7 +13,7 @@ from emolens.conversations.edges import Edges, find_edges
 from emolens.conversations.keys import Indices, as_keys, encode, look_up, match_ids, number_keys
 from emolens.conversations.times import Times, parse_times
 from emolens.errors import InputError
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 
 ROLES = ("thread", "author", "time", "id", "parent")
 
@@ -165,7 +165,7 @@ def _rank(
         spots = np.flatnonzero(np.append(ties, False) | np.append(False, ties))
         rows = order[spots]
         if next_key is None:
-            words = [(as_text(texts[r]), parents[r] if parents else "") for r in rows.tolist()]
+            words = [(cell_text(texts[r]), parents[r] if parents else "") for r in rows.tolist()]
             within = _inverse(np.array(sorted(range(len(rows)), key=words.__getitem__)))
         else:
             within = next_key[rows] + 1

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from emolens.conversations.assumptions import nonzero
 from emolens.conversations.dates import DAY, EPOCH, read_dates
 from emolens.errors import InputError
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 
 Floats = NDArray[np.float64]
 Kind = Literal["date", "clock", "number"]
@@ -95,7 +95,7 @@ def _spell(cell: object) -> str:
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else as_text(cell)
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else cell_text(cell)
 
 
 def _read(texts: list[str], day_first: bool | None) -> tuple[Kind, Floats, Floats, dict[str, int]]:
@@ -110,6 +110,8 @@ def _read(texts: list[str], day_first: bool | None) -> tuple[Kind, Floats, Float
 
     numbers = _numbers(texts)
     known = numbers[~np.isnan(numbers)]
+    if not len(known):  # too large for any float
+        return "number", numbers, no_zones, {}
     if np.median(known) >= _FIRST_EPOCH_SECOND:
         for _ in range(3):
             numbers = np.where(numbers >= 1000 * _FIRST_EPOCH_SECOND, numbers / 1000, numbers)

@@ -47,4 +47,4 @@ def predict(
         opened = portable.open(threads=max(1, int(task.cpus())) if task else None)
         return (with_predictions(batch, opened, text_index, prefix) for batch in batches)
 
-    return frame.mapInArrow(score, StructType([*frame.schema, *added]))  # type: ignore[arg-type]
+    return frame.mapInArrow(score, StructType([*frame.schema, *added]))

@@ -56,7 +56,13 @@ class LabelSet(Record):
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
-        per_label = [self.labels, self.columns, self.scale, self.bias, self.thresholds]
+        per_label: list[list[Any]] = [
+            self.labels,
+            self.columns,
+            self.scale,
+            self.bias,
+            self.thresholds,
+        ]
         if any(len(values) != len(set(self.labels)) for values in per_label):
             raise ValueError("expected distinct labels, and one value of each kind for each")
         if self.neutral not in (None, *self.labels):

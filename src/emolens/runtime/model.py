@@ -212,9 +212,10 @@ class Model:
 
     def score_batches(self, batches: Iterable[Sequence[object]]) -> Iterator[Results]:
         """`Results` for each batch. It reads one ahead, so the cores work while the caller does."""
-        finish = None
+        finish: Callable[[], Results] | None = None
         for batch in batches:
-            finish, previous = self._start(batch), finish
+            previous = finish
+            finish = self._start(batch)
             if previous:
                 yield previous()
         if finish:

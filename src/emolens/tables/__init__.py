@@ -6,7 +6,7 @@ texts, labels = loaded.columns      # and loaded.rows, each row's number for mes
 for batch in table.batches(): ...   # or stream every column
 """
 
-from emolens.tables.cells import as_text, is_blank
+from emolens.tables.cells import cell_text, is_empty
 from emolens.tables.columns import detect_text_column, find_column
 from emolens.tables.reading import open_table
 from emolens.tables.scoring import Scored, score_table
@@ -17,10 +17,10 @@ __all__ = [
     "ReadOptions",
     "Scored",
     "Table",
-    "as_text",
+    "cell_text",
     "detect_text_column",
     "find_column",
-    "is_blank",
+    "is_empty",
     "open_table",
     "score_table",
 ]

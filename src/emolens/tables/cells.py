@@ -9,25 +9,25 @@ _CLOCK = re.compile(r"\d:\d\d")
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
 
 
-def is_blank(cell: object) -> bool:
+def is_empty(cell: object) -> bool:
     """Whether `cell` is None, NaN or only white space."""
     if isinstance(cell, str):
         return not cell or cell.isspace()
     return cell is None or (isinstance(cell, float) and cell != cell)
 
 
-def as_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     """Return `cell` as a CSV would spell it: "" when missing, and JSON for a list or object."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if is_blank(cell) else str(cell)
+    return "" if is_empty(cell) else str(cell)
 
 
-def as_utf8_text(cell: object) -> str:
-    """Like `as_text`, with lone surrogates, which JSON can hold and UTF-8 cannot, spelled out."""
-    text = as_text(cell)
+def cell_utf8_text(cell: object) -> str:
+    """Like `cell_text`, with lone surrogates, which JSON can hold and UTF-8 cannot, spelled out."""
+    text = cell_text(cell)
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 

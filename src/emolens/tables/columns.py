@@ -7,7 +7,7 @@ from itertools import count
 from statistics import fmean
 
 from emolens.errors import InputError
-from emolens.tables.cells import as_text, count_words, is_figure
+from emolens.tables.cells import cell_text, count_words, is_figure
 
 _TEXT_WORDS = frozenset(
     "text body content review comment message utterance tweet feedback sentence post "  # noqa: SIM905
@@ -69,7 +69,7 @@ def detect_text_column(
     """
     if len(columns) == 1:
         return 0
-    values = [[text for cell in cells if (text := as_text(cell).strip())] for cells in sample]
+    values = [[text for cell in cells if (text := cell_text(cell).strip())] for cells in sample]
     worded = [i for i, texts in enumerate(values) if 2 * sum(map(is_figure, texts)) < len(texts)]
     prose = [i for i in worded if fmean(map(count_words, values[i])) >= _SENTENCE_WORDS]
     named = [i for i, name in enumerate(columns) if _names_texts(name)]

@@ -16,7 +16,7 @@ from python_calamine import (
 )
 
 from emolens.errors import InputError
-from emolens.tables.cells import as_text, is_blank
+from emolens.tables.cells import cell_text, is_empty
 from emolens.tables.columns import find_column, list_names
 from emolens.tables.header import find_layout, names_columns
 from emolens.tables.table import BATCH_ROWS, Batch, NumberedRow, ReadOptions, Table, in_batches
@@ -32,7 +32,7 @@ class SheetTable(Table):
     ) -> None:
         self._sheet = sheet
         self.sheet_name = sheet.name
-        grid = [list(map(as_text, cells)) for _, cells in islice(self._rows(), _LAYOUT_ROWS)]
+        grid = [list(map(cell_text, cells)) for _, cells in islice(self._rows(), _LAYOUT_ROWS)]
         layout = find_layout(grid, header, expected, str(path))
         self._skipped = layout.skipped
         super().__init__(path, layout.columns, has_header=layout.has_header)
@@ -45,7 +45,7 @@ class SheetTable(Table):
     def _data_rows(self) -> Iterator[NumberedRow]:
         self.blank_rows = 0
         for number, cells in islice(self._rows(), self._skipped, None):
-            if len(cells) > 1 and all(map(is_blank, cells)):
+            if len(cells) > 1 and all(map(is_empty, cells)):
                 self.blank_rows += 1
             else:
                 yield number, cells

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emolens.errors import InputError
-from emolens.tables.cells import as_text, count_words
+from emolens.tables.cells import cell_text, count_words
 from emolens.tables.columns import list_names
 
 MAX_LABELS = 1000
@@ -35,8 +35,8 @@ def spell(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     if isinstance(cell, np.ndarray):
-        return as_text(cell.tolist())
-    return as_text(list(cell) if isinstance(cell, tuple | set) else cell)
+        return cell_text(cell.tolist())
+    return cell_text(list(cell) if isinstance(cell, tuple | set) else cell)
 
 
 def label_key(label: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from emolens.errors import InputError
-from emolens.tables.cells import as_text, is_figure
+from emolens.tables.cells import cell_text, is_figure
 from emolens.tables.columns import detect_text_column, list_names, name_key
 from emolens.tables.label_cells import FLAG_SPELLINGS, flag_key
 from emolens.tables.table import Table
@@ -30,7 +30,7 @@ def detect_texts(table: Table, taken: Collection[int]) -> int:
     """The index of the obvious text column among those that are not `taken` or named as labels."""
     free = [i for i, name in enumerate(table.columns) if i not in taken and not _names_labels(name)]
     names, sample = [table.columns[i] for i in free], [table.sample[i] for i in free]
-    if not all(is_figure(as_text(cell)) for cells in sample for cell in cells):
+    if not all(is_figure(cell_text(cell)) for cells in sample for cell in cells):
         return free[detect_text_column(names, sample, source=table.name)]
     raise InputError(
         f"Expected a column of text beside the labels in {table.name}, but its columns are "

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from emolens.errors import InputError
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 from emolens.tables.columns import list_names
 from emolens.tables.label_cells import (
     CodedColumn,
@@ -21,7 +21,7 @@ from emolens.tables.label_columns import detect_label_columns, detect_texts, nam
 from emolens.tables.reading import open_table
 from emolens.tables.roles import RoleNames, find_roles
 from emolens.tables.table import ReadOptions, Table
-from emolens.text.cells import as_text as readable
+from emolens.text.cells import as_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +136,7 @@ def read_labelled(
     context: dict[str, list[Any]] = {role: [] for role in roles}
     columns = [CodedColumn(table.columns[index]) for index in label_indices]
     for batch in table.batches():
-        texts.extend(map(readable, map(as_text, batch.columns[text_index])))
+        texts.extend(map(as_text, map(cell_text, batch.columns[text_index])))
         numbers.extend(batch.rows)
         for column, index in zip(columns, label_indices, strict=True):
             column.extend(batch.columns[index])

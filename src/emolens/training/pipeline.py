@@ -83,7 +83,8 @@ def _export(
     # On the exported graph's own logits, so that rounding to int8 is calibrated too.
     logits = architecture.logits(load(draft), job.validation)
     label_set = architecture.calibrate(job.label_set, logits, job.validation.targets)
-    settings = job.config.model_dump(exclude_none=True) | {"balance": job.balance}
+    settings = job.config.model_dump(exclude_none=True)
+    settings["balance"] = job.balance
     settings["settings"] = architecture.model_dump(exclude={"encoder"})
     if source := model.architecture.settings.get("source"):
         settings["settings"]["encoder"] = source

@@ -153,7 +153,9 @@ def _groupings(data: Labelled) -> Iterator[tuple[str, str, Rows]]:
     """Each way to group the rows, best first: what a group is, its role, and each row's group."""
     context = data.context
     if role := next((role for role in ("thread", "parent") if role in context), None):
-        replies = {role: context[role] for role in ("thread", "id", "parent") if role in context}
+        replies = {
+            key: cells for key, cells in context.items() if key in ("thread", "id", "parent")
+        }
         yield "thread", role, build_conversations(data.texts, replies).thread
     if "author" in context:
         authors = {"author": context["author"]}

@@ -64,7 +64,7 @@ def run_study(
             f"Nothing to tune: expected a configuration that leaves one of "
             f"these open: {', '.join(ranges)}."
         )
-    storage = journal and JournalStorage(JournalFileBackend(str(journal)))
+    storage = JournalStorage(JournalFileBackend(str(journal))) if journal else None
     study = optuna.create_study(
         storage=storage, study_name="emolens", direction="maximize", load_if_exists=True
     )

@@ -9,7 +9,7 @@ from emolens.conversations.trends.findings import Example
 from emolens.conversations.trends.periods import spell_time
 from emolens.conversations.trends.posts import Posts
 from emolens.conversations.trends.pseudonyms import Pseudonyms
-from emolens.tables import as_text
+from emolens.tables import cell_text
 
 _QUOTED_CHARACTERS = 400
 _SHORTLIST = 20
@@ -38,7 +38,7 @@ class Quoter:
             rows = rows[confidence[rows] >= np.partition(confidence[rows], -size)[-size]]
         chosen: dict[str, int] = {}
         for row in rows[np.lexsort((rank[rows], -confidence[rows]))[:size]].tolist():
-            chosen.setdefault(as_text(self.posts.texts[row]).strip().casefold(), row)
+            chosen.setdefault(cell_text(self.posts.texts[row]).strip().casefold(), row)
             if len(chosen) == count:
                 break
         return list(chosen.values())
@@ -46,7 +46,7 @@ class Quoter:
     def quote(self, row: int) -> Example:
         conversations, labelling = self.posts.conversations, self.posts.labelling
         label, author = labelling.label[row], conversations.author[row]
-        text = as_text(self.posts.texts[row]).strip()
+        text = cell_text(self.posts.texts[row]).strip()
         if len(text) > _QUOTED_CHARACTERS:
             # Half a name would not be recognised, so the last word goes whole.
             text = re.sub(r"\S{0,60}$", "", text[:_QUOTED_CHARACTERS], count=1).rstrip() + "…"

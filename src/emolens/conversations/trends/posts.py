@@ -14,7 +14,7 @@ from emolens.conversations.keys import Indices, encode
 from emolens.conversations.roles import clock_column, find_roles, people_columns
 from emolens.conversations.threads import Conversations, build_conversations
 from emolens.errors import InputError
-from emolens.tables import Table, as_text, detect_text_column
+from emolens.tables import Table, cell_text, detect_text_column
 from emolens.tables.columns import name_key
 from emolens.tables.context import context_roles
 from emolens.tables.table import BATCH_ROWS
@@ -101,7 +101,7 @@ def read_posts(
     texts = [""] * size if text is None else cells[text]
     context = {role: cells[index] for role, index in roles.items()}
     if clock is not None:
-        pairs = zip(map(as_text, context["time"]), map(as_text, cells[clock]), strict=True)
+        pairs = zip(map(cell_text, context["time"]), map(cell_text, cells[clock]), strict=True)
         context["time"] = [day and f"{day} {hour}" for day, hour in pairs]
     conversations = build_conversations(texts, context, day_first=day_first)
     if model:
@@ -148,7 +148,7 @@ def _text_column(
 def _is_wordy(name: str, cells: Sequence[Any]) -> bool:
     """Whether a scored table's column could hold its texts, which may have been taken out."""
     return name_key(name) == "text" or any(
-        sum(word[0].isalpha() for word in as_text(cell)[:200].split()) > 3 for cell in cells
+        sum(word[0].isalpha() for word in cell_text(cell)[:200].split()) > 3 for cell in cells
     )
 
 
@@ -247,7 +247,7 @@ def _match(label: str, known: Collection[str]) -> str:
 
 def _numbers(cells: Sequence[Any]) -> np.ndarray:
     def number(cell: object) -> float:
-        text = as_text(cell).replace(",", ".").strip()
+        text = cell_text(cell).replace(",", ".").strip()
         try:
             return float(text[:-1]) / 100 if text.endswith("%") else float(text)
         except ValueError:

@@ -17,7 +17,7 @@ from emolens.runtime.model import Model
 from emolens.serving.bodies import read_body
 from emolens.serving.refusals import REFUSALS, Refusal
 from emolens.serving.service import Service
-from emolens.tables import ReadOptions, Scored, Table, as_text, open_table, score_table
+from emolens.tables import ReadOptions, Scored, Table, cell_text, open_table, score_table
 from emolens.tables.reading import JSON_SUFFIXES, PARQUET_SUFFIXES, WORKBOOK_SUFFIXES
 
 _SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES, *PARQUET_SUFFIXES)
@@ -134,7 +134,7 @@ def router(service: Service) -> APIRouter:
 
 def _describe(upload: _Upload) -> dict[str, Any]:
     with upload.table() as table:
-        examples = [next(filter(None, map(as_text, cells)), "") for cells in table.sample]
+        examples = [next(filter(None, map(cell_text, cells)), "") for cells in table.sample]
         try:
             position = table.text_column() + 1
         except InputError:

@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from emolens.errors import InputError
-from emolens.tables.cells import as_utf8_text
+from emolens.tables.cells import cell_utf8_text
 from emolens.tables.table import Batch, Table
 from emolens.tables.writers import SCORE_DECIMALS, Write
 
@@ -95,7 +95,7 @@ class _Sheet:
                 sheet.write_boolean(row, column, cell)
             elif kind in self._date_formats and _is_excel_date(cell):
                 sheet.write_datetime(row, column, cell, self._date_formats[kind])
-            elif text := as_utf8_text(cell):
+            elif text := cell_utf8_text(cell):
                 self._write_text(number, column, text)
         self._row += 1
 

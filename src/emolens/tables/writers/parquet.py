@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from emolens.tables.cells import as_utf8_text
+from emolens.tables.cells import cell_utf8_text
 from emolens.tables.columns import distinct_names
 from emolens.tables.delimited import DelimitedTable
 from emolens.tables.parquet import ParquetTable
@@ -70,5 +70,5 @@ def _kind(cell: object) -> type:
 
 def _to_array(cells: list[Any], kind: pa.DataType) -> pa.Array:
     if kind == pa.string():
-        cells = [None if cell is None else as_utf8_text(cell) for cell in cells]
+        cells = [None if cell is None else cell_utf8_text(cell) for cell in cells]
     return pa.array(cells, kind)

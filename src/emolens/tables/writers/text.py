@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from emolens.tables.cells import as_text
+from emolens.tables.cells import cell_text
 from emolens.tables.columns import distinct_names
 from emolens.tables.delimited import DelimitedTable
 from emolens.tables.table import Batch, Table
@@ -58,7 +58,7 @@ def write_delimited(
         sink.write(buffer.getvalue())
 
     def write(batch: Batch, new: Sequence[Any]) -> None:
-        kept = batch.columns if is_text else [map(as_text, cells) for cells in batch.columns]
+        kept = batch.columns if is_text else [map(cell_text, cells) for cells in batch.columns]
         spelled = [_spell(cells) if isinstance(cells, np.ndarray) else cells for cells in new]
         write_rows(zip(*kept, *spelled, strict=True))
 
@@ -119,6 +119,6 @@ def _without_nan(cells: Any) -> list[Any]:
         rounded[np.isnan(cells)] = None
         return rounded.tolist()
     return [
-        (as_text(cell) or None) if type(cell) is float and not math.isfinite(cell) else cell
+        (cell_text(cell) or None) if type(cell) is float and not math.isfinite(cell) else cell
         for cell in cells
     ]
