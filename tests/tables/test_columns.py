@@ -35,6 +35,7 @@ def test_a_repeated_name_asks_for_a_position():
         ({"a": [1, 2], "b": ["今天真的非常难过", "我很喜欢这个"]}, "b"),
         ({"id": [1, 2], "review": WORDS}, "review"),
         ({"product": WORDS, "comment": [None, float("nan")]}, "comment"),
+        ({"subject": PROSE, "description": PROSE}, "description"),
         ({"product": WORDS, "description": PROSE}, "description"),
     ],
 )
@@ -47,6 +48,7 @@ def test_the_obvious_text_column_is_found(table, expected):
     [
         ({"id": [1, 2], "liked": PROSE, "disliked": PROSE}, ": 'liked', 'disliked'"),
         ({"review": PROSE, "response": PROSE}, ": 'review', 'response'"),
+        ({"company": PROSE, "description": PROSE}, ": 'company', 'description'"),
         ({"feedback": WORDS, "why": PROSE}, ": 'feedback', 'why'"),
         ({"id": [1, 2], "product": ["Kettle", "Steam iron"]}, "none of 'id', 'product'"),
     ],

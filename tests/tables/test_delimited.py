@@ -130,6 +130,29 @@ def test_header_detection(saved, content, has_header):
     assert len(table.read().rows) == content.count("\n") - has_header
 
 
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("comment\nGreat service\nToo slow for me\n\nResponse time\nAll good here\n", 5),
+        ("comment\nGreat service\n\nFeedback\nAll good here\n", 4),
+        ("What could we improve?\nThe price is too high\n\nProduct\nNothing\n", 4),
+        (",channel,review\n0,Email,It was really bad\n1,Phone,I loved it all\n", 2),
+        (",Q1,Q2\n0,Email,It was really bad\n1,Phone,I loved it all\n", 2),
+        ("Q1,Q2\n5,It was all fine\n,\n2,Time\n3,Too slow for me\n", 3),
+        ("comment\nGreat service\nToo slow for me\nEmail, please\n", 3),
+    ],
+)
+def test_an_answer_that_looks_like_a_name_is_no_header(saved, content, rows):
+    table = open_table(saved(content), ReadOptions(header=True))
+    assert table.columns == content.split("\n")[0].split(",")
+    assert (len(table.read().rows), table.notes) == (rows, [])
+
+
+@pytest.mark.parametrize("title", ["Customer feedback\n", "Spring survey\nExported today\n"])
+def test_a_title_above_one_column(saved, title):
+    assert columns(saved(f"{title}\ncomment\nGreat service\n")) == [["Great service"]]
+
+
 def test_a_doubtful_header_is_asked_about_unless_the_user_named_a_column(saved):
     path = saved("Meinung\nsehr gut\n")
     with pytest.raises(InputError, match="--header or --no-header"):

@@ -4,6 +4,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
 from emolens.errors import InputError
 from emolens.tables import ReadOptions, open_table
@@ -96,3 +97,13 @@ def test_what_is_no_table_is_refused(tmp_path):
     for data, message in [(tmp_path, "folder"), (tmp_path / "no.csv", "not exist"), ([], "list")]:
         with pytest.raises(InputError, match=message):
             open_table(data)
+
+
+@pytest.mark.parametrize(("number", "style"), [(1709649000, "[h]:mm:ss"), (-1e18, "yyyy-mm-dd")])
+def test_a_number_too_large_for_its_format_is_refused(tmp_path, number, style):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "so good"])
+        sheet.write(1, 1, number, book.add_format({"num_format": style}))
+    with pytest.raises(InputError, match="huge number"):
+        open_table(tmp_path / "a.xlsx")

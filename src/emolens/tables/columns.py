@@ -15,10 +15,13 @@ _TEXT_WORDS = frozenset(
 )
 # Words that leave a text column's name one: customer_feedback, but not review_title.
 _QUALIFIERS = frozenset("customer user full raw free open original your".split())  # noqa: SIM905
+# These often hold the texts, but as often describe a product or hold the staff's remarks.
+_MAYBE_TEXT_WORDS = frozenset({"description", "summary", "note"})
 _OTHER_WORDS = frozenset(
-    "id date time timestamp created name author speaker title subject description summary "  # noqa: SIM905
-    "note label emotion sentiment category class rating score product thread parent email".split()
+    "id date time timestamp created name author speaker title subject "  # noqa: SIM905
+    "label emotion sentiment category class rating score product thread parent email".split()
 )
+_USUAL_WORDS = _TEXT_WORDS | _QUALIFIERS | _MAYBE_TEXT_WORDS | _OTHER_WORDS
 _SENTENCE_WORDS = 3
 _LISTED_COLUMNS = 30
 
@@ -72,7 +75,7 @@ def detect_text_column(
     values = [[text for cell in cells if (text := cell_text(cell).strip())] for cells in sample]
     worded = [i for i, texts in enumerate(values) if 2 * sum(map(is_figure, texts)) < len(texts)]
     prose = [i for i in worded if fmean(map(count_words, values[i])) >= _SENTENCE_WORDS]
-    named = [i for i, name in enumerate(columns) if _names_texts(name)]
+    named = [i for i, name in enumerate(columns) if names_texts(name)]
     unnamed = [i for i in worded if not _OTHER_WORDS.intersection(_words(columns[i])[-1:])]
 
     candidates = (
@@ -107,7 +110,7 @@ def is_usual_name(name: str) -> bool:
     if not re.fullmatch(r"[\w\s#/-]{1,40}", name):
         return False
     words = _words(name)
-    usual = [word in _TEXT_WORDS | _QUALIFIERS | _OTHER_WORDS for word in words]
+    usual = [word in _USUAL_WORDS for word in words]
     # Before an underscore anything goes: ticket_id, survey_answer.
     return bool(words) and (all(usual) or (usual[-1] and "_" in name and " " not in name))
 
@@ -131,7 +134,8 @@ def list_names(names: Iterable[str]) -> str:
     return ", ".join(quoted[:_LISTED_COLUMNS]) + more
 
 
-def _names_texts(name: str) -> bool:
+def names_texts(name: str) -> bool:
+    """Whether `name` is such as "text" or "Customer feedback"."""
     words = set(_words(name))
     return bool(words & _TEXT_WORDS) and words <= _TEXT_WORDS | _QUALIFIERS
 

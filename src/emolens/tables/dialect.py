@@ -117,7 +117,10 @@ def _fit(lines: Sequence[str], dialect: Dialect, keys: Collection[str], is_table
         start, spaced = rows.index(header), _is_spaced(header)
         body = _sample_rows(lines, replace(dialect, spaced=spaced))[start:]
         is_whole = sum(len(row) == len(header) for row in body) > 0.8 * len(body)
-        if is_whole or (not spaced and all(len(row) == 1 for row in rows[:start])):
+        # A late answer such as "Email, please" is no header.
+        if (is_whole and len(body) > start) or (
+            not spaced and all(len(row) == 1 for row in rows[:start])
+        ):
             return 1 + regular
     separator = dialect.separator
     # In prose a space follows each comma or semicolon; in a table it seldom does.

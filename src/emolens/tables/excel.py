@@ -1,6 +1,7 @@
 """Reading one sheet of an Excel or OpenDocument workbook."""
 
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ class SheetTable(Table):
     def __init__(
         self, sheet: CalamineSheet, path: Path, header: bool | None, expected: Collection[str]
     ) -> None:
-        self._sheet = sheet
+        self._sheet, self._path = sheet, path
         self.sheet_name = sheet.name
         grid = [list(map(cell_text, cells)) for _, cells in islice(self._rows(), _LAYOUT_ROWS)]
         layout = find_layout(grid, header, expected, str(path))
@@ -54,8 +55,9 @@ class SheetTable(Table):
         if self._sheet.start is None:
             return
         rows = self._sheet.iter_rows(preserve_errors=True, empty_as_none=True)
-        for number, cells in enumerate(rows, start=1):
-            yield number, [_value(cell) for cell in cells[-self._sheet.width :]]
+        with _refusing_damage(self._path):
+            for number, cells in enumerate(rows, start=1):
+                yield number, [_value(cell) for cell in cells[-self._sheet.width :]]
 
 
 def open_sheet(path: Path, options: ReadOptions, expected: Collection[str]) -> SheetTable:
@@ -79,15 +81,25 @@ def open_sheet(path: Path, options: ReadOptions, expected: Collection[str]) -> S
 
 
 def _load_sheets(path: Path, wanted: str | int | None) -> list[CalamineSheet]:
+    with (
+        path.open("rb") as file,
+        _refusing_damage(path),
+        CalamineWorkbook.from_filelike(file) as workbook,
+    ):
+        found = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if wanted is None:
+            found = [s for s in found if s.visible == SheetVisibleEnum.Visible]
+        else:
+            names = [sheet.name for sheet in found]
+            found = [found[find_column(names, wanted, source=str(path), kind="sheet")]]
+        sheets = [workbook.get_sheet_by_name(s.name, load_merged_cells=False) for s in found]
+    return [sheet for sheet in sheets if sheet.start is not None]
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            found = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            if wanted is None:
-                found = [s for s in found if s.visible == SheetVisibleEnum.Visible]
-            else:
-                names = [sheet.name for sheet in found]
-                found = [found[find_column(names, wanted, source=str(path), kind="sheet")]]
-            sheets = [workbook.get_sheet_by_name(s.name, load_merged_cells=False) for s in found]
+        yield
     except PasswordError:
         raise InputError(f"{path} is locked by a password. Save a copy without one.") from None
     except CalamineError as error:
@@ -95,7 +107,14 @@ def _load_sheets(path: Path, wanted: str | int | None) -> list[CalamineSheet]:
             f"Expected a workbook, but {path} is damaged, locked or something else ({error}). "
             "Open it in a spreadsheet program and save it as .xlsx or .csv."
         ) from None
-    return [sheet for sheet in sheets if sheet.start is not None]
+    except BaseException as error:
+        # A panic in calamine's Rust is no Exception, and its class cannot be imported.
+        if type(error).__name__ not in ("OverflowError", "PanicException"):
+            raise
+        raise InputError(
+            f"Expected cells that can be read in {path}, but one cannot ({error}). Look for a "
+            "huge number formatted as a date or duration, or save the sheet as .csv."
+        ) from None
 
 
 def _as_table(
@@ -111,13 +130,14 @@ def _as_table(
             table.text_column()
     except InputError:
         # A sizeable sheet that needs more options may still be the one that is meant.
-        return SheetTable(sheet, path, False, ()) if _has_sentences(sheet) else None
-    is_cover = not names_columns(table.columns) and not _has_sentences(sheet)
+        return SheetTable(sheet, path, False, ()) if _has_sentences(sheet, path) else None
+    is_cover = not names_columns(table.columns) and not _has_sentences(sheet, path)
     return None if is_cover or not table.sample[0] else table
 
 
-def _has_sentences(sheet: CalamineSheet) -> bool:
-    rows = islice(sheet.iter_rows(), _LAYOUT_ROWS)
+def _has_sentences(sheet: CalamineSheet, path: Path) -> bool:
+    with _refusing_damage(path):
+        rows = list(islice(sheet.iter_rows(), _LAYOUT_ROWS))
     return sum(any(isinstance(c, str) and c.count(" ") > 2 for c in row) for row in rows) > 5
 
 

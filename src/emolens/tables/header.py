@@ -7,7 +7,7 @@ from statistics import mode
 
 from emolens.errors import InputError
 from emolens.tables.cells import count_words, is_figure
-from emolens.tables.columns import is_usual_name, name_key
+from emolens.tables.columns import is_usual_name, name_key, names_texts
 
 MAX_TITLE_ROWS = 30
 
@@ -77,14 +77,24 @@ def _header_under_title(rows: Grid, filled: Sequence[int], keys: Collection[str]
     top_is_title = bool(top[0]) and _count_filled(top) == 1
     top_names = 0 if top_is_title else _count_names(top, keys)
     widest_above = 0
-    for above, index in pairwise(filled[:MAX_TITLE_ROWS]):
+    for count_above, (above, index) in enumerate(pairwise(filled[:MAX_TITLE_ROWS]), start=1):
         row = rows[index]
         widest_above = max(widest_above, _count_filled(rows[above]))
         width, names = _count_filled(row), _count_names(row, keys)
         # A title is narrower than its table, or else set apart from it by an empty row.
-        wider = width > widest_above and (names or not top_names)
-        set_apart = width == widest_above and index > above + 1 and names > top_names
-        if (wider or set_apart) and _is_header(row, rows[index + 1 :], keys):
+        if width < widest_above or (width == widest_above and index == above + 1):
+            continue
+        if width > widest_above + 1 or width > widest_above == 1:
+            is_likely = names > 0 or not top_names
+        elif width == 1 and count_above > 1 and names_columns(top, keys):
+            is_likely = False  # a header and its answers stand above, not a title
+        else:
+            # The rows above could be the table's own, and this an answer such as "Email".
+            is_named = names > 1 or any(names_texts(c) or name_key(c) in keys for c in row if c)
+            is_likely = (is_named and names > top_names) or (
+                width > widest_above and not names and not top_names
+            )
+        if is_likely and _is_header(row, rows[index + 1 :], keys):
             return index
     return None
 
