@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emolens.conversations.edges import EDGE_KINDS
-from emolens.conversations.threads import ROLES, build_conversations
+from emolens.conversations.threads import build_conversations
 from emolens.errors import InputError
+from emolens.tables.roles import ROLES
 
 
 def build(texts, **columns):

@@ -51,6 +51,21 @@ def test_days_start_at_midnight(cell):
     assert wall_clock(parse_times([cell], day_first=True)) == ["2024-03-05 00:00:00"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "clock"),
+    [
+        ("20240305", "00:00"),
+        ("20240305.0", "00:00"),
+        ("202403051430", "14:30"),
+        (20240305143000, "14:30"),
+    ],
+)
+@pytest.mark.parametrize("gap", ["", "N/A", "0"])
+def test_dates_of_digits_alone(cell, clock, gap):
+    moment = f"2024-03-05 {clock}:00"
+    assert wall_clock(parse_times([cell, gap, cell])) == [moment, None, moment]
+
+
 def test_twelve_o_clock():
     times = parse_times(["1/13/2024 12:05 AM", "1/13/2024 12:05 PM"])
     assert wall_clock(times) == ["2024-01-13 00:05:00", "2024-01-13 12:05:00"]

@@ -232,3 +232,19 @@ def test_one_thread_of_any_size(save, tmp_path, size):
     assert (found.posts, found.alerts) == (size, [])
     assert (found.replies.pairs if found.replies else 0) == size - 1
     assert (found.escalation.escalating if found.escalation else 0) == (size > 2)
+
+
+@pytest.mark.parametrize(
+    "column", ["Respondent", "Posted by", "authorDisplayName", "profileName", "Guest first name"]
+)
+def test_other_columns_of_people_are_pseudonymised(column):
+    frame = pl.DataFrame({column: ["Vexley"], "text": ["I am Vexley"], "pred_label": ["joy"]})
+    found = emolens.trends(frame, by=column)
+    assert found.groups[column][0].name == "Person 1"
+    assert "Vexley" not in json.dumps(found.to_dict())
+
+
+def test_a_column_of_yes_and_no_holds_no_people():
+    frame = pl.DataFrame({"Member": ["Yes"], "text": ["Yes, good"], "pred_label": ["joy"]})
+    (group,) = emolens.trends(frame, by="Member").groups["Member"]
+    assert (group.name, group.shares["joy"].examples[0].text) == ("Yes", "Yes, good")

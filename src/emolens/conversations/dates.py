@@ -44,7 +44,7 @@ def read_dates(
     day_first = _settle_order(pairs, day_first, example)
     seconds, zones = np.full((2, len(spellings)), np.nan)
     for index, text in enumerate(spellings):
-        if not _YEAR.search(text) or (text.isdigit() and len(text) not in (8, 14)):
+        if not _YEAR.search(text) or (text.isdigit() and len(text) not in (8, 12, 14)):
             continue
         try:
             moment = parse(

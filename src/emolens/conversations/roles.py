@@ -1,35 +1,30 @@
-"""Finding the thread, author, time, id and parent columns of a table."""
+"""Telling a table's times and people by its columns' names and contents."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from emolens.conversations.times import parse_times
 from emolens.errors import InputError
 from emolens.tables import Table, cell_text
-from emolens.tables.columns import list_names, name_key
-from emolens.tables.roles import PEOPLE, USUAL_NAMES
+from emolens.tables.columns import list_names
+from emolens.tables.roles import PEOPLE, USUAL_NAMES, RoleNames, columns_named, find_roles
 
-_ABOUT_PEOPLE = re.compile(
-    rf"(parent|inreplyto|to)?({PEOPLE}|customer|client|agent|assignee|assignedto|requester|owner"
-    r"|recipient|member|employee|person|contact|createdby)(name|screenname|id|email)?"
-    r"|(first|last|full|display|sur)?name|email(address)?"
+_PERSON = (
+    f"{PEOPLE}|customer|client|agent|assignee|assignedto|requester|owner|recipient|member|employee"
+    "|person|contact|respondent|participant|submitter|reporter|creator|profile|guest|student"
+    "|patient|buyer|caller|manager|[a-z]+edby|(sent|written)by"
+)
+_NAME = "(first|last|full|given|family|display|screen|user|sur)?name|email(address)?"
+_ABOUT_PEOPLE = (
+    f"(parent|inreplyto|to|user)?({_PERSON})s?({_NAME}|id|handle|login)?|(your)?({_NAME})"
 )
 
 
-def find_roles(
-    table: Table, given: Mapping[str, str | int | None], *, taken: Collection[int] = ()
-) -> dict[str, int]:
-    """The index of each role's column: the one `given`, else the one whose name or dates say so.
+def guess_roles(table: Table, named: RoleNames, taken: Collection[int]) -> dict[str, int]:
+    """`find_roles` by the usual names, with the times told by their cells, and no doubt allowed."""
 
-    A role given as "" is left out. No column in `taken` is chosen unless it is given.
-    """
-    roles = {role: table.find_column(name) for role, name in given.items() if name}
-    for role, patterns in USUAL_NAMES.items():
-        if given.get(role) is not None:
-            continue
-        free = [i for i in range(len(table.columns)) if i not in {*taken, *roles.values()}]
-        found = next(filter(None, (_named(table, free, pattern) for pattern in patterns)), [])
+    def choose(role: str, found: list[int], free: list[int]) -> list[int]:
         if role == "time":
             dated = [i for i in free if _holds(table.sample[i]) == "spelled date"]
             timed = [i for i in found if _holds(table.sample[i])]
@@ -40,14 +35,15 @@ def find_roles(
                 f"{list_names(table.columns[i] for i in found)}. Choose with --{role}-column "
                 f"({role}_column= in Python)."
             )
-        roles |= dict.fromkeys([role], found[0]) if found else {}
-    return roles
+        return found
+
+    return find_roles(table, named, USUAL_NAMES, taken, choose)
 
 
 def clock_column(table: Table, date_column: int) -> int | None:
     """The column called "time" that holds the times of day of a column of bare dates."""
     dates = table.sample[date_column]
-    found = _named(table, range(len(table.columns)), "time")
+    found = columns_named(table, "time")
     if len(found) != 1 or _holds(table.sample[found[0]]) != "clock":
         return None
     bare = _holds(dates) == "spelled date" and not any(":" in cell_text(cell) for cell in dates)
@@ -56,11 +52,12 @@ def clock_column(table: Table, date_column: int) -> int | None:
 
 def people_columns(table: Table) -> list[int]:
     """The columns whose names say that they hold people."""
-    return [i for i, name in enumerate(table.columns) if _ABOUT_PEOPLE.fullmatch(name_key(name))]
+    return [i for i in columns_named(table, _ABOUT_PEOPLE) if not _is_yes_or_no(table.sample[i])]
 
 
-def _named(table: Table, columns: Sequence[int], pattern: str) -> list[int]:
-    return [i for i in columns if re.fullmatch(pattern, name_key(table.columns[i]))]
+def _is_yes_or_no(cells: Sequence[Any]) -> bool:
+    answers = {cell_text(cell).strip().casefold() for cell in cells} - {""}
+    return bool(answers) and answers <= {"yes", "no", "y", "n", "true", "false"}
 
 
 def _prefer(table: Table, named: list[int], dated: list[int]) -> list[int]:

@@ -14,8 +14,7 @@ from emolens.conversations.keys import Indices, as_keys, encode, look_up, match_
 from emolens.conversations.times import Times, parse_times
 from emolens.errors import InputError
 from emolens.tables.cells import cell_text
-
-ROLES = ("thread", "author", "time", "id", "parent")
+from emolens.tables.roles import ROLES
 
 # How exports say "not a reply". A post that really has one of these ids is still found.
 _NO_PARENT = frozenset({"", "0", "-1", "-", "na", "n/a", "nan", "null", "none", "\\n"})

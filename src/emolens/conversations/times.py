@@ -26,7 +26,7 @@ _CLOCK = re.compile(r"(\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?)")
 _BARE_CLOCK = re.compile(r"\[?(\d+):(\d\d)(?::(\d\d))?([.,]\d+)?\s*(?:([ap])\.?m\.?)?\]?", re.I)
 _HALF_DAY = re.compile(r"\s*[ap]\.?m\b", re.I)
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
-_COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{6})?")
+_COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d(?:\d{4}|\d{6})?")
 _SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
 _SPREADSHEET_DAYS = (32_874, 73_051)  # 1990 to 2100
 _FIRST_EPOCH_SECOND = 1e8  # 1973: smaller numbers count turns
@@ -101,7 +101,7 @@ def _spell(cell: object) -> str:
 def _read(texts: list[str], day_first: bool | None) -> tuple[Kind, Floats, Floats, dict[str, int]]:
     """The kind of most cells, each one's value and zone (NaN for none), and what was assumed."""
     no_zones = np.full(len(texts), np.nan)
-    if texts and (all(map(_COMPACT_DATE.fullmatch, texts)) or _all_dashed(texts)):
+    if _all_dashed(texts):
         return "date", *_dates(texts, day_first), {}
     if _mostly(_BARE_CLOCK, texts):
         return "clock", np.fromiter(map(_clock_seconds, texts), float), no_zones, {}
@@ -112,7 +112,10 @@ def _read(texts: list[str], day_first: bool | None) -> tuple[Kind, Floats, Float
     known = numbers[~np.isnan(numbers)]
     if not len(known):  # too large for any float
         return "number", numbers, no_zones, {}
-    if np.median(known) >= _FIRST_EPOCH_SECOND:
+    middle = np.quantile(known, 0.5, method="lower")
+    if _COMPACT_DATE.fullmatch(f"{middle:.0f}"):
+        return "date", *_dates([text.removesuffix(".0") for text in texts], day_first), {}
+    if middle >= _FIRST_EPOCH_SECOND:
         for _ in range(3):
             numbers = np.where(numbers >= 1000 * _FIRST_EPOCH_SECOND, numbers / 1000, numbers)
         numbers[numbers < _FIRST_EPOCH_SECOND] = np.nan

@@ -1,13 +1,14 @@
 """Finding the columns that tell a post's thread, author, time, id and parent."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from emolens.tables.columns import name_key
 from emolens.tables.table import Table
 
+Column = str | int | None
 # A column's name by role. None leaves the choice open, and "" says that there is none.
-RoleNames = Mapping[str, str | int | None]
+RoleNames = Mapping[str, Column]
 
 ROLES = ("thread", "author", "time", "id", "parent")
 
@@ -29,7 +30,7 @@ USUAL_NAMES = {
 
 
 def role_names(
-    thread: str | None, author: str | None, time: str | None, id_: str | None, parent: str | None
+    thread: Column, author: Column, time: Column, id_: Column, parent: Column
 ) -> RoleNames:
     return dict(zip(ROLES, (thread, author, time, id_, parent), strict=True))
 
@@ -39,20 +40,30 @@ def find_roles(
     named: RoleNames,
     usual: Mapping[str, Sequence[str]],
     taken: Collection[int] = (),
+    choose: Callable[[str, list[int], list[int]], list[int]] | None = None,
 ) -> dict[str, int]:
     """Each role's column: the one `named`, else the first free one that fits a `usual` pattern.
+
+    `choose(role, fitting, free)` may put other columns in place of those that fit.
 
     Raises:
         InputError: If the table lacks a column that was named.
     """
-    keys = list(map(name_key, table.columns))
     roles = {role: table.find_column(name) for role, name in named.items() if name}
     for role, patterns in usual.items():
-        found = (i for form in patterns for i, key in enumerate(keys) if re.fullmatch(form, key))
-        free = [index for index in found if index not in taken and index not in roles.values()]
-        if free and named.get(role) is None:
-            roles[role] = free[0]
+        if named.get(role) is not None:
+            continue
+        free = [i for i in range(len(table.columns)) if i not in taken and i not in roles.values()]
+        fitting = next(filter(None, (columns_named(table, form, free) for form in patterns)), [])
+        if found := choose(role, fitting, free) if choose else fitting:
+            roles[role] = found[0]
     return {role: roles[role] for role in [*ROLES, *roles] if role in roles}
+
+
+def columns_named(table: Table, pattern: str, among: Sequence[int] | None = None) -> list[int]:
+    """The columns whose `name_key` fits `pattern`."""
+    among = range(len(table.columns)) if among is None else among
+    return [i for i in among if re.fullmatch(pattern, name_key(table.columns[i]))]
 
 
 def same_names(*known: Mapping[str, str]) -> dict[str, list[str]]:

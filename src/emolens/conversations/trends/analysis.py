@@ -16,11 +16,10 @@ from emolens.conversations.trends.shares import group_shares, overall_shares, pe
 from emolens.errors import InputError
 from emolens.files import StrPath
 from emolens.tables import ReadOptions, Table, open_table
+from emolens.tables.roles import Column, role_names
 
 if TYPE_CHECKING:
     from emolens.runtime.model import Model
-
-Column = str | int | None
 
 
 def is_scored(table: Table, prefix: str) -> bool:
@@ -67,8 +66,7 @@ def trends(
     """
     check_period(period)
     by, heated = ([names] if isinstance(names, str) else list(names) for names in (by, heated))
-    roles = {"thread": thread_column, "author": author_column, "time": time_column}
-    roles |= {"id": id_column, "parent": parent_column}
+    roles = role_names(thread_column, author_column, time_column, id_column, parent_column)
     named = [text_column, f"{prefix}label", *by, *roles.values()]
     table = open_table(data, options, expected=filter(None, named))
     loaded = None

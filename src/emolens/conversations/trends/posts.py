@@ -11,7 +11,7 @@ import numpy as np
 
 from emolens.conversations.compact import Repeating, Texts
 from emolens.conversations.keys import Indices, encode
-from emolens.conversations.roles import clock_column, find_roles, people_columns
+from emolens.conversations.roles import clock_column, guess_roles, people_columns
 from emolens.conversations.threads import Conversations, build_conversations
 from emolens.errors import InputError
 from emolens.tables import Table, cell_text, detect_text_column
@@ -85,7 +85,7 @@ def read_posts(
             **role_columns,
             **{role: table.columns[i] for role, i in known.items() if not role_columns.get(role)},
         }
-    roles = find_roles(table, role_columns, taken=[*added, *([] if text is None else [text])])
+    roles = guess_roles(table, role_columns, [*added, *([] if text is None else [text])])
     if not roles.keys() & {"thread", "parent"} and not (model and "id" in model.context_columns):
         roles.pop("id", None)
     clock = clock_column(table, roles["time"]) if "time" in roles else None

@@ -1,22 +1,26 @@
 """Replacing people's names, in columns and inside texts."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
 from emolens.text.language import common_english
 
 _SOMEONE = "[name]"
-_TOKEN = re.compile(
-    r"(?P<email>(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
+_CONTACT = re.compile(
+    r"(?P<email>(?<![\w.+-])[\w.+-]+(?:['’][\w.+-]+)?@[\w-]+(?:\.[\w-]+)+)"
     r"|(?P<sign>[@＠]|\b(?:u|user)/)(?P<mention>\w+(?:[.-]\w+)*)"
-    r"|(?P<run>\w+(?:[^\w\s@＠/,]+\w+)*)"
 )
+_FULL_NAME = re.compile(r"\b([A-Z][a-z]+) (?=([A-Z][a-z]+)\b)")
+_RUN = re.compile(r"\w+(?:[^\w\s@＠/,]+\w+)*")
 # A full name becomes a pseudonym for each of its parts.
 _REPEATS = re.compile(r"(?:\[name\] )?(Person \d+|\[name\])(?: (?:\1|\[name\])(?!\d))*")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"(\w+)")
 _CORE = re.compile(r"\w(?:.*\w)?", re.S)
 _NAME_BREAK = re.compile(r"[\s.,]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_MOST_JOINED = 4  # words in a name such as Mary-Jane.O'Brien
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 _LONGEST_UNSPACED = 12
 # Parts of account names that identify nobody.
@@ -46,35 +50,62 @@ class Pseudonyms:
 
     def text(self, text: str) -> str:
         """`text` without @mentions, email addresses, or the people's names and parts of them."""
-        masked = _TOKEN.sub(self._token, text)
-        return _REPEATS.sub(r"\1", masked)
+        text = _FULL_NAME.sub(self._as_handle, text)
+        pieces, done = [], 0
+        for match in _CONTACT.finditer(text):
+            pieces += [_RUN.sub(self._run, text[done : match.start()]), self._contact(match)]
+            done = match.end()
+        return _REPEATS.sub(r"\1", "".join([*pieces, _RUN.sub(self._run, text[done:])]))
 
     @cached_property
     def _whole_names(self) -> set[str]:
-        return {name.casefold() if name.isidentifier() else _key(name) for name in self._people}
+        return set(map(_key, self._people))
 
     @cached_property
     def _parts(self) -> dict[str, str | None]:
         """Each first name or surname, and the one person who has it, if only one does."""
         parts: dict[str, str | None] = {}
+        everyday = common_english()
         for name in self._whole_names:
-            if not name.isidentifier() and (_NAME_BREAK.search(name) or "@" in name):
-                for part in filter(None, map(_key, _NAME_BREAK.split(name.partition("@")[0]))):
-                    if len(part) > 1 and not part.isdigit():
-                        parts[part] = name if parts.get(part, name) == name else None
+            if name.isalnum():
+                continue
+            words = []
+            if not name.isidentifier():
+                words = list(map(_key, _NAME_BREAK.split(name.partition("@")[0])))
+            # Accounts such as the_angry_cat would take everyday words out of every post.
+            pieces = "_".join(words or [name]).replace("-", "_").split("_")
+            for part in words + [p for p in pieces if p.isalpha() and p not in everyday]:
+                if len(part) > 1 and not part.isdigit() and part != name:
+                    parts[part] = name if parts.get(part, name) == name else None
         return parts
 
-    def _token(self, match: re.Match[str]) -> str:
-        if match["email"]:
-            return self._known(match["email"]) or "[email]"
+    def _as_handle(self, match: re.Match[str]) -> str:
+        """Spell John Smith as john_smith or johnsmith, if someone's account is called that."""
+        first, last = match.groups()
+        joints = (j for j in ("_", "-", "") if (first + j + last).lower() in self._whole_names)
+        return first + next(joints, " ")
+
+    def _contact(self, match: re.Match[str]) -> str:
         if name := match["mention"]:
             return match["sign"] + (self._known(name) or self.person(name))
-        is_address = match.start() == 0 and match.string[match.end() :][:1] in (":", ",")
+        return self._known(match["email"]) or "[email]"
+
+    def _run(self, match: re.Match[str]) -> str:
+        """Words joined by marks, of which any stretch may be a name, as in O'Brien's."""
+        is_address = match.start() == 0 and match.string.startswith((":", ","), match.end())
         if is_address and len(match[0]) > 1 and (known := self._known(match[0])):
             return known
-        return self._word(match[0]) or _WORD.sub(
-            lambda word: self._word(word[0]) or self._unspaced(word[0]), match[0]
-        )
+        if whole := self._word(match[0]):
+            return whole
+        pieces = _WORD.split(match[0])  # the words are at the odd places
+        for start in range(1, len(pieces), 2):
+            for stop in range(min(len(pieces) - 1, start + 2 * _MOST_JOINED - 1), start, -2):
+                if pieces[start] and (name := self._word("".join(pieces[start:stop]))):
+                    pieces[start:stop] = [name, *[""] * (stop - start - 1)]
+                    break
+            else:
+                pieces[start] = self._unspaced(pieces[start])
+        return "".join(pieces)
 
     def _word(self, word: str) -> str | None:
         folded = word.casefold()
@@ -82,7 +113,7 @@ class Pseudonyms:
             return None
         if len(self._people) > _CROWD and word.islower() and word in common_english():
             return None
-        return self._known(word)
+        return self._known(word) or self._known(word.strip("_"))  # _ann_ is Markdown
 
     def _known(self, word: str) -> str | None:
         key = _key(word)
@@ -119,6 +150,10 @@ class RealNames(Pseudonyms):
 
 
 def _key(name: str) -> str:
-    """A name without its case or the marks around it, as in @Ann or [ann]."""
+    """A name without its case, its accents or the marks around it, as in @Ann or [ann]."""
+    if not name.isascii():
+        name = _ACCENT.sub("", unicodedata.normalize("NFD", name)).replace("’", "'")
+    elif name.isidentifier():
+        return name.casefold()
     core = _CORE.search(name)
     return (core[0] if core else name).casefold()
