@@ -11,7 +11,7 @@ import numpy as np
 from emolens.text.fingerprints import fingerprints
 from recipes.bundled import sources
 from recipes.bundled.sources import FINE, LABELLED_SOURCE, Labelled, column, joined
-from recipes.bundled.written import generated, written
+from recipes.bundled.written import generated, sharpened, written
 
 _PASSAGES = 10_000
 _PASSAGE_WORDS = 46
@@ -61,6 +61,7 @@ def teacher_lessons(data: Path, teacher: Path, banned: np.ndarray) -> Lessons:
     fillers = plain[::5] + _rows(own, own[1][:, neutral] > 0.5)[0] * 4
     parts = [
         (allowed(generated([text for text in plain if len(text.split()) <= 10])), 1),
+        (allowed(sharpened(*labelled)), 2),
         (labelled, 3 * rarity(labelled[1], scores)),
         (others, 0.8 * rarity(others[1], scores) ** 1.5),
         (own, 7),

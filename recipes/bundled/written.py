@@ -87,6 +87,26 @@ def generated(plain: Sequence[str]) -> Labelled:
     return list(rows), np.stack(list(rows.values()))
 
 
+def sharpened(texts: Sequence[str], scores: np.ndarray) -> Labelled:
+    """Short unhappy texts with an unhappy face, which tells what kind of unhappiness is meant."""
+    chance = random.Random(0)
+    kinds = ["anger|anger", "disgust|disgust", "fear|fear", "sadness|sadness"]
+    pools = [
+        [
+            row
+            for row in np.flatnonzero(scores[:, column("basic", kind.split("|")[0])] > 0.5)
+            if len(texts[row].split()) <= 12
+        ]
+        for kind in kinds
+    ]
+    rows = {}
+    for kind in kinds * 900:
+        row, faces = chance.choice(chance.choice(pools)), EMOJI[kind].split()
+        face = chance.choice(faces[:3])  # the commonest
+        rows[f"{texts[row]} {face}"] = np.maximum(target(*kind.split("|")), 0.4 * scores[row])
+    return list(rows), np.stack(list(rows.values()))
+
+
 def _negations(chance: random.Random) -> Iterator[tuple[str, np.ndarray]]:
     def sentence(modifiers: list[str], adjective: str) -> str:
         parts = [
