@@ -20,6 +20,7 @@ from emolens.runtime.cuda import half_precision
 from emolens.runtime.engine import onnxruntime
 from emolens.runtime.graph import Graph
 from emolens.text.cells import MAX_CHARACTERS, as_text
+from emolens.text.normalise import PIECE
 
 WORDS = ["well", "okay", "furious", "love", "the", "parcel", "not", "😭", "!", "soooo", "Rhubarbs."]
 SENTENCES = st.lists(st.sampled_from(WORDS), min_size=1, max_size=90).map(" ".join)
@@ -87,6 +88,13 @@ def test_any_string_gets_a_consistent_prediction(model, text):
     assert prediction.labels == ["neutral"] or "neutral" not in prediction.labels
     cleaned = as_text(text)
     assert [len(model.featuriser.offsets(cleaned))] == model.featuriser.encode([cleaned]).lengths
+
+
+@given(st.from_regex(r"(so|The|GOOD|xD|XD|A|www|gooood|Zzyzx)[.,!?]{0,2}", fullmatch=True))
+def test_the_featurisers_short_cut_changes_no_token(model, chunk):
+    featuriser = model.featuriser
+    by_pattern = b"".join(map(featuriser._encode_piece, PIECE.finditer(chunk)))
+    assert featuriser.encode([chunk]).tokens["ids"][1:-1].tobytes() == by_pattern
 
 
 def test_threads_share_a_model(model):

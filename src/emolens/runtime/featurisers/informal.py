@@ -43,6 +43,13 @@ class InformalFeaturiser(TokenizerFeaturiser):
         return [*spans, (0, 0)]
 
     def _encode_chunk(self, chunk: str) -> bytes:
+        # Most runs are one plain word, or one before a stop, and need no pattern matching.
+        if chunk.isascii():
+            if chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+                if (known := self.tokenizer.token_to_id(chunk.lower())) is not None:
+                    return _ID.pack(known)
+            elif chunk[-1] in ".,!?" and chunk[:-1].isalpha():
+                return self._chunks[chunk[:-1]] + self._chunks[chunk[-1]]
         return b"".join(map(self._encode_piece, PIECE.finditer(chunk)))
 
     def _encode_piece(self, piece: re.Match[str]) -> bytes:

@@ -25,13 +25,17 @@ class ConvolutionBlock(nn.Module):
     def __init__(self, width: int, kernel: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.neighbours = nn.Conv1d(width, width, kernel, padding=kernel // 2, groups=width)
+        # As a picture one row high: only 2-D convolutions have quick depthwise kernels.
+        self.neighbours = nn.Conv2d(
+            width, width, (1, kernel), padding=(0, kernel // 2), groups=width
+        )
         self.expand = nn.Linear(width, 2 * width)
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
-        mixed = self.neighbours(zero_padding(self.norm(states), mask).transpose(1, 2))
-        return states + self.dropout(functional.glu(self.expand(mixed.transpose(1, 2))))
+        picture = zero_padding(self.norm(states), mask).unsqueeze(1).permute(0, 3, 1, 2)
+        mixed = self.neighbours(picture).permute(0, 2, 3, 1).flatten(1, 2)
+        return states + self.dropout(functional.glu(self.expand(mixed)))
 
 
 class ConvolutionEncoder(Encoder):
