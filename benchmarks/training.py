@@ -7,6 +7,7 @@ The parts are dair, roberta, few, emotion8, brighter, random and million; all by
 
 import argparse
 import csv
+import os
 import random
 import tempfile
 import time
@@ -136,8 +137,10 @@ def million(data: Path, output: Path) -> None:
             csv.writer(file).writerows([("text", "label"), *zip(texts, labels, strict=True)])
         config.write_text("[schedule]\nepochs = 1\nbatch_size = 128\n")
         options = ["--encoder", "fast", "--config", config, "--overwrite"]
-        cost = run_python(["-m", "emolens", "train", path, "--output", output, *options])
-        print("{:,} rows: {:.0f} s, peak {:,.0f} MB".format(rows, *cost), flush=True)
+        before = sum(os.times()[2:4])
+        _, peak = run_python(["-m", "emolens", "train", path, "--output", output, *options])
+        used = sum(os.times()[2:4]) - before
+        print(f"{rows:,} rows: {used:.0f} s of CPU time, peak {peak:,.0f} MB", flush=True)
 
 
 PARTS = {

@@ -37,8 +37,12 @@ def calibrate_student(recipe: Recipe, student: Path, output: Path, data: Path) -
         manifest = Manifest.read(draft).model_copy(update=windows)
         manifest.write(draft)
         logits = emolens.load(draft).logits(texts, sources.OUTPUTS)
+        # Calibrating each basic label would build in how common it is on Reddit, which costs
+        # a point on MELD.
         label_sets = {
-            name: calibrated(each, logits[:, each.columns], targets[:, each.columns])
+            name: calibrated(
+                each, logits[:, each.columns], targets[:, each.columns], per_label=name == "fine"
+            )
             for name, each in sources.LABEL_SETS.items()
         }
         manifest.model_copy(update={"label_sets": label_sets}).write(draft)

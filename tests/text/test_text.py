@@ -118,6 +118,7 @@ def test_windows_end_with_sentences():
     [
         ("Das Paket kam viel zu spät und war auch noch kaputt", "de"),
         ("No me gusta nada cómo me han tratado", "es"),
+        ("Me gusta mucho este video", "es"),
         ("Je suis très déçue de cette commande", "fr"),
         ("Мне очень грустно", "ru"),
         ("我非常生气", "zh"),

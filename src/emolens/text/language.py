@@ -11,7 +11,7 @@ import pycld2
 from emolens.text.cells import compatible
 
 _SAMPLE_CHARACTERS = 900
-_NOT_PROSE = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*[@#][\w.]+")
+_NOT_PROSE = re.compile(r"https?://\S+|www\.\S+|[\w.+-]*[@#][\w.]+|<\w+>")
 _WORD = re.compile(r"[^\W\d_]+")
 # Two different letters in a row from a script other than Latin; kaomoji such as ಠ_ಠ have none.
 _OTHER_SCRIPT_LETTER = r"[^\W\d_\x00-\u02ff\u1d00-\u1eff]"
@@ -37,15 +37,12 @@ def foreign_language(text: str, accepted: Collection[str]) -> str | None:
         return None
     if len(set(words)) < 3 and not _OTHER_SCRIPT_WORD.search(prose):
         return None
-    # A guess is evidence enough once the word list has ruled out the only accepted language.
-    guess = set(accepted) == {"en"}
-    # The hint keeps Spanish from being taken for Galician, or Russian for Ukrainian.
-    hint = "" if guess else ",".join(sorted(accepted))
-    reliable, _, found = pycld2.detect(
-        prose, isPlainText=True, bestEffort=guess, hintLanguageHTTPHeaders=hint
-    )
-    code = found[0][1].partition("-")[0]
-    return code if reliable and code not in accepted and code not in _NO_EVIDENCE else None
+    if set(accepted) == {"en"}:
+        # The word list has ruled out the one accepted language, so a guess is evidence enough.
+        # Without a hint, the detector takes short Spanish texts for English.
+        return _detect(prose, accepted, guess=True) or _detect(prose, accepted, "es", guess=True)
+    # This hint keeps Spanish from being taken for Galician, or Russian for Ukrainian.
+    return _detect(prose, accepted, ",".join(sorted(accepted)), guess=False)
 
 
 def languages_of(texts: Sequence[str]) -> list[str]:
@@ -55,6 +52,14 @@ def languages_of(texts: Sequence[str]) -> list[str]:
     if found.total() * 2 < len(sample):
         return []
     return [code for code, count in found.most_common() if count * 200 >= found.total()]
+
+
+def _detect(prose: str, accepted: Collection[str], hint: str = "", *, guess: bool) -> str | None:
+    reliable, _, found = pycld2.detect(
+        prose, isPlainText=True, bestEffort=guess, hintLanguageHTTPHeaders=hint
+    )
+    code = found[0][1].partition("-")[0]
+    return code if reliable and code not in accepted and code not in _NO_EVIDENCE else None
 
 
 def _mostly(vocabulary: frozenset[str], words: list[str]) -> bool:

@@ -15,17 +15,17 @@ _THRESHOLD_BLUR = 0.2
 
 
 def calibrated(
-    label_set: LabelSet, logits: np.ndarray, targets: np.ndarray, *, biased: bool = True
+    label_set: LabelSet, logits: np.ndarray, targets: np.ndarray, *, per_label: bool = True
 ) -> LabelSet:
     """`label_set` with the scale, bias and thresholds that suit held-out `logits` and `targets`.
 
-    A NaN target of a multi-label set is unknown, and left out. Unless `biased`, a softmax gets
-    only a temperature, which changes no label.
+    A NaN target of a multi-label set is unknown, and left out. Unless `per_label`, all labels share
+    one scale and bias, so that their order in each text stays as it was.
     """
     count, multi_label = logits.shape[1], label_set.multi_label
     targets = targets.astype(float)
-    own_scale = float(multi_label)  # a softmax has one temperature
-    own_bias = float(biased or multi_label)
+    own_scale = float(per_label and multi_label)  # a softmax has one temperature
+    own_bias = float(per_label)
 
     def affine(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         log_scale, bias = values.reshape(2, count + 1)

@@ -120,7 +120,12 @@ class EmotionRgc(Architecture):
 
     def calibrate(self, label_set: LabelSet, logits: np.ndarray, targets: np.ndarray) -> LabelSet:
         # A bias for each label would move the labels off the Viterbi path.
-        return calibrated(label_set, logits, targets, biased=self.decoding != "viterbi")
+        return calibrated(
+            label_set,
+            logits,
+            targets,
+            per_label=label_set.multi_label or self.decoding != "viterbi",
+        )
 
     def _context(self, training: Labelled) -> ContextSettings:
         posts = conversations_of(training)
