@@ -75,6 +75,8 @@ def test_a_cell_too_long_for_excel_is_refused_not_cut(fast_model, saved, tmp_pat
 @pytest.mark.parametrize(
     ("content", "name", "start"),
     [
+        ("id,text\n1,I’m glad\n".encode(), "a.csv", "id,text,pred_label"),
+        ("id,text\n1,I’m glad\n".encode("utf-8-sig"), "a.csv", "\ufeffid,text,pred_label"),
         ("id;text\n1;I’m glad\n".encode("cp1252"), "a.csv", "\ufeffid;text;pred_label"),
         (b"id,text\n1,so glad\n", "a.csv", "id,text,pred_label"),
         (b"id\ttext\n1\tso glad\n", "a.tsv", "id,text,pred_label"),

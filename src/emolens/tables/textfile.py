@@ -1,5 +1,6 @@
 """Turning a file's bytes, gzipped or not, into text."""
 
+import codecs
 import gzip
 import io
 import zlib
@@ -33,23 +34,27 @@ class TextFile:
     """A file of text in a given or detected encoding.
 
     Attributes:
-        is_ascii: Whether the whole file is known to be plain ASCII.
         notes: What a user should know of how it is read.
     """
 
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path = path
-        self.is_ascii = False
         self.notes: list[str] = []
         if encoding:
             self.encoding = check_encoding(encoding)
         else:
             evidence = self._evidence()
-            self.is_ascii = evidence.isascii() and b"\0" not in evidence  # NULs may be UTF-16
-            self.encoding = "utf-8" if self.is_ascii else self._detect(evidence)
+            is_ascii = evidence.isascii() and b"\0" not in evidence  # NULs may be UTF-16
+            self.encoding = "utf-8" if is_ascii else self._detect(evidence)
             if not self.encoding.startswith("utf"):
                 # Code pages are told apart by statistics, which a few accents can mislead.
                 self.notes.append(f"Read the text as {self.encoding}; --encoding chooses another.")
+
+    def is_plain_utf8(self) -> bool:
+        """Whether it is UTF-8 with no byte-order mark, as programs write and Excel does not."""
+        with self._bytes() as (stream, _):
+            marked = stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+        return not marked and codecs.lookup(self.encoding).name.startswith(("utf-8", "ascii"))
 
     @contextmanager
     def open(self) -> Iterator[tuple[TextIO, Callable[[], float]]]:

@@ -34,9 +34,9 @@ def write_text_file(path: Path, table: Table, added: Sequence[str]) -> Iterator[
         if suffix in (".jsonl", ".ndjson", ".json"):
             writer = write_json(file, table, added, as_array=suffix == ".json")
         else:
-            # Excel reads a CSV without a byte-order mark in the local code page.
-            is_ascii = isinstance(table, DelimitedTable) and table.file.is_ascii
-            if suffix == ".csv" and not zipped and not (is_ascii and "".join(added).isascii()):
+            # Excel needs a byte-order mark, which would surprise a program that wrote none.
+            from_program = isinstance(table, DelimitedTable) and table.file.is_plain_utf8()
+            if suffix == ".csv" and not zipped and not from_program:
                 file.write("\ufeff")
             writer = write_delimited(file, table, added, _separator(table, suffix))
         with writer as write:
