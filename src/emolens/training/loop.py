@@ -217,8 +217,6 @@ def _optimisers(
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
             own_rate = None if name.startswith("encoder.") else schedule.head_learning_rate
-            if name == "encoder.words.weight":
-                own_rate = schedule.word_learning_rate
             decay = schedule.weight_decay if parameter.dim() > 1 else 0.0
             key = (parameter in tables, own_rate or schedule.learning_rate, decay)
             groups.setdefault(key, []).append(parameter)

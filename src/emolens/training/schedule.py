@@ -13,7 +13,6 @@ class Schedule(Record):
     Attributes:
         learning_rate: For the pretrained `encoder`, and for the rest unless it has its own.
         head_learning_rate: For every layer outside the network's `encoder`.
-        word_learning_rate: For the word embeddings of the bundled encoders.
         warmup: The share of training over which the rate rises from zero.
         decay: Whether the rate then falls linearly to zero.
         patience: Stop after this many epochs without a better validation score.
@@ -24,7 +23,6 @@ class Schedule(Record):
     batch_size: int = Field(gt=0)
     learning_rate: float = Field(gt=0)
     head_learning_rate: float | None = Field(default=None, gt=0)
-    word_learning_rate: float | None = Field(default=None, gt=0)
     weight_decay: float = Field(default=0.01, ge=0)
     warmup: float = Field(default=0.06, ge=0, lt=1)
     decay: bool = True
