@@ -39,7 +39,8 @@ def on_ray(folder: Path) -> float:
     import ray
 
     def job(name: str) -> None:
-        rows = ray.data.read_parquet(str(folder / name), override_num_blocks=available_cpus())
+        # Ray reads small files as one block, which would keep one core busy.
+        rows = ray.data.read_parquet(str(folder / name)).repartition(4 * available_cpus())
         scored = rows.map_batches(Predictor("text"), batch_format="pyarrow")
         scored.write_parquet(str(folder / f"ray-{name}"))
 
