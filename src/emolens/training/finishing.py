@@ -67,19 +67,18 @@ def finish(
     draft: Path, name: str, origin: str, splits: Splits, *, seen: list[str], parent: Model | None
 ) -> Evaluation | None:
     """Score the model in `draft` on the test rows, and write its card and what it has `seen`."""
-    model, evaluation = load(draft), None
-    if splits.test is not None:
-        known = int(parent.has_seen(splits.test.texts).sum()) if parent else 0
-        # Rows that the parent saw are set apart like any seen rows, if that leaves enough.
-        set_apart = known * 2 < len(splits.test)
-        record_seen(draft, seen, parent if set_apart else None)
-        evaluation = evaluate(model, replace(splits.test, notes=[]))
-        if not set_apart:
-            evaluation.notes.append(
-                f"The model that this one started from was trained on {known:,} of the test "
-                "texts, so these figures are too good. Test on other rows with --test."
-            )
-    record_seen(draft, seen, parent)
+    model, test = load(draft), splits.test
+    known = int(parent.has_seen(test.texts).sum()) if parent and test else 0
+    # Rows that the parent saw are set apart like any seen rows, if that leaves enough.
+    set_apart = test is None or known * 2 < len(test)
+    record_seen(draft, seen, parent if set_apart else None)
+    evaluation = None if test is None else evaluate(model, replace(test, notes=[]))
+    if evaluation and not set_apart:
+        evaluation.notes.append(
+            f"The model that this one started from was trained on {known:,} of the test "
+            "texts, so these figures are too good. Test on other rows with --test."
+        )
+        record_seen(draft, seen, parent)
     sizes = ", ".join(f"{count:,} {side}" for side, count in row_counts(splits).items())
     data = "\n".join([f"Rows: {sizes}.\n", *(f"- {escape_markdown(n)}" for n in splits.notes)])
     results = evaluation.markdown() if evaluation else "No rows were held out for a test."
