@@ -26,13 +26,16 @@ option("--seeds", nargs="+", type=int, help="instead of the recipe's")
 option("--jobs", type=int, default=1, help="runs at a time; if several, each has one thread")
 option("--encoders", type=Path, help="a folder of encoders, each under its Hugging Face id")
 option("--rows", type=int, help="a trial on this many rows, kept apart from real results")
+option("--epochs", type=int, help="at most this many, kept apart from the other results")
 option("--list", action="store_true", help="only print the runs left to do, with their steps")
 option("--no-report", action="store_true", help="only train")
 
 
 def main(given: argparse.Namespace) -> int:
-    recipes = {name: read_recipe(name) for name in given.names}
-    folder = given.work / (f"{given.size}-{given.rows}-rows" if given.rows else given.size)
+    shorter = {"most_epochs": given.epochs}
+    recipes = {name: read_recipe(name).model_copy(update=shorter) for name in given.names}
+    cuts = [f"{count}-{unit}" for unit in ("rows", "epochs") if (count := getattr(given, unit))]
+    folder = given.work / "-".join([given.size, *cuts])
     if given.list and not given.data:
         parser.error("--list counts steps from the data: give --data too")
     failures = _train(given, recipes, folder) if given.data else 0

@@ -78,6 +78,7 @@ class Recipe(Record):
     Attributes:
         sizes: What each size means, in a sentence.
         example: A text whose attention to draw, for models that export theirs.
+        most_epochs: Shortens every schedule that is longer.
     """
 
     title: str
@@ -85,6 +86,7 @@ class Recipe(Record):
     sizes: dict[Size, str]
     seeds: list[int] = [0, 1, 2]
     example: str | None = None
+    most_epochs: int | None = None
     data: dict[str, DataSet]
     systems: dict[str, System]
 
@@ -99,6 +101,8 @@ class Recipe(Record):
 
     def config(self, system: str, size: Size, data: str, seed: int) -> TrainConfig:
         fields = self._fields(system, size, data)
+        if self.most_epochs and fields.get("schedule", {}).get("epochs", 0) > self.most_epochs:
+            fields = _merged(fields, {"schedule": {"epochs": self.most_epochs}})
         return train_config(fields, architecture=None, encoder=None, seed=seed)
 
     def _fields(self, name: str, size: Size, data: str) -> dict[str, Any]:

@@ -35,6 +35,8 @@ def write_report(path: Path, recipe: Recipe, size: Size, every: list[Results]) -
         for results in every
     ]
     subtitle = f"Size {size}: {recipe.sizes[size]}"
+    if recipe.most_epochs:
+        subtitle += f" Cut to at most {recipe.most_epochs} epochs."
     page = render(
         "experiment.html", title=recipe.title, subtitle=subtitle, claim=recipe.claim, data=sections
     )
