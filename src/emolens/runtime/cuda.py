@@ -4,11 +4,13 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from emolens.errors import ModelError, require_extra
 from emolens.runtime.engine import onnxruntime
 
 if TYPE_CHECKING:
-    from onnx import ModelProto
+    from onnx import ModelProto, NodeProto
 
 _PROVIDER = "CUDAExecutionProvider"
 _ADVICE = 'docs/scale.md shows how to set one up; or use device="cpu".'
@@ -26,10 +28,8 @@ def require_cuda() -> None:
 
 def cuda_session(path: Path, options: Any) -> onnxruntime.InferenceSession:
     onnxruntime.preload_dlls()  # finds CUDA libraries that were installed with pip
-    # An exhaustive search would be run again for every batch shape.
-    provider = (_PROVIDER, {"cudnn_conv_algo_search": "HEURISTIC"})
     session = onnxruntime.InferenceSession(
-        half_precision(path).SerializeToString(), options, [provider]
+        half_precision(path).SerializeToString(), options, [_PROVIDER]
     )
     # ONNX Runtime falls back to the CPU without raising.
     if _PROVIDER not in session.get_providers():
@@ -57,8 +57,39 @@ def half_precision(path: Path) -> "ModelProto":
         name = f"{product.output[0]}.weights"
         graph.add_initializer(onnx.numpy_helper.from_array(weights, name))
         rescale.CopyFrom(onnx.helper.make_node("MatMul", [source, name], list(rescale.output)))
+    for convolution in graph.get_nodes_by_op_type("Conv"):
+        _as_shifted_sum(graph, convolution)
     graph.prune_graph()
     with warnings.catch_warnings(action="ignore"):  # one for each tiny weight that it rounds
         graph.model = convert_float_to_float16(graph.model, keep_io_types=True)
     graph.topological_sort()
     return graph.model
+
+
+def _as_shifted_sum(graph: Any, convolution: "NodeProto") -> None:
+    """Replace the fast encoder's depthwise convolution: cuDNN plans anew for every batch shape."""
+    from onnx import helper, numpy_helper
+
+    [result], nodes = convolution.output, []
+    weights, bias = map(graph.get_constant_value, convolution.input[1:])
+    channels, _, _, kernel = weights.shape
+
+    def add(operator: str, *inputs: Any) -> str:
+        output = f"{result}.{len(nodes)}"
+        names = [
+            each if isinstance(each, str) else f"{output}.{i}" for i, each in enumerate(inputs)
+        ]
+        for name, each in zip(names, inputs, strict=True):
+            if not isinstance(each, str):
+                graph.add_initializer(numpy_helper.from_array(np.asarray(each), name))
+        nodes.append(helper.make_node(operator, names, [output]))
+        return output
+
+    padded = add("Pad", convolution.input[0], [0, 0, 0, kernel // 2] * 2)
+    total = bias.reshape(channels, 1, 1)
+    for shift in range(kernel):
+        shifted = add("Slice", padded, [shift], [shift + 1 - kernel or 2**31], [3])
+        total = add("Add", add("Mul", shifted, weights[..., shift]), total)
+    nodes[-1].output[0] = result
+    graph.remove_node(convolution)
+    graph.add_nodes(nodes)
