@@ -93,6 +93,11 @@ def spark_home(folder):
 def test_ray(cue_model, movable_model, texts, tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+    # Even with statistics off, Ray asks cloud metadata addresses where it runs unless it finds
+    # this file, and routes to a public address to learn its own unless it is a lone machine.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     import ray
 
     killed = tmp_path / "killed"
