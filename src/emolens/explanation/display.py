@@ -1,12 +1,6 @@
 """What to mark in an explanation, and its HTML."""
 
-from functools import cache
-from typing import TYPE_CHECKING
-
 from emolens.explanation.results import Explanation, Word
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 NOT_JUDGED = {
     "empty": "The text is empty.",
@@ -35,12 +29,16 @@ def strongest_words(explanation: Explanation) -> list[tuple[Word, float]]:
 
 
 def render_html(explanation: Explanation, *, whole_page: bool) -> str:
-    return _template().render(
-        explanation=explanation,
-        runs=marked_runs(explanation),
-        strongest=strongest_words(explanation),
-        not_judged=NOT_JUDGED.get(explanation.prediction.status),
-        whole_page=whole_page,
+    from emolens.reports.page import render
+
+    return str(
+        render(
+            "explanation_page.html" if whole_page else "explanation.html",
+            explanation=explanation,
+            runs=marked_runs(explanation),
+            strongest=strongest_words(explanation),
+            not_judged=NOT_JUDGED.get(explanation.prediction.status),
+        )
     )
 
 
@@ -48,12 +46,3 @@ def _marked_words(explanation: Explanation) -> list[tuple[Word, float]]:
     scale = max([_SMALLEST_SCALE, *(abs(word.weight) for word in explanation.words)])
     strengths = ((word, word.weight / scale) for word in explanation.words)
     return [(word, strength) for word, strength in strengths if abs(strength) >= _WEAKEST_MARK]
-
-
-@cache
-def _template() -> "Template":
-    from jinja2 import Environment, PackageLoader
-
-    loader = PackageLoader("emolens.explanation", ".")
-    environment = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return environment.get_template("explanation.html")
