@@ -23,6 +23,6 @@ def require_extra(extra: str, *modules: str) -> None:
     """Raise `MissingExtraError`, with the install command, unless all `modules` are installed."""
     if missing := [module for module in modules if find_spec(module) is None]:
         raise MissingExtraError(
-            f"This needs emolens's '{extra}' extra, but {', '.join(missing)} is not installed. "
+            f"This needs emolens's '{extra}' extra (not installed: {', '.join(missing)}). "
             f'In the emolens folder, run: pip install ".[{extra}]"'
         )

@@ -140,7 +140,7 @@ def test_texts_cannot_command_the_terminal(folder):
 
 def test_a_terminal_gets_a_progress_bar(folder):
     screen, terminal = pty.openpty()
-    environment = {"TERM": "xterm", "PYTHONUTF8": "1"}
+    environment = {"TERM": "xterm", "PYTHONUTF8": "1", "PYTHONPATH": os.getenv("PYTHONPATH", "")}
     command = [*COMMAND, "-i", "in.csv", "-o", "out.csv"]
     subprocess.run(command, stderr=terminal, env=environment, check=True)
     shown = os.read(screen, 4096)

@@ -98,3 +98,19 @@ def test_the_report_in_a_browser(run, word_model, labelled_file, tmp_path):
     assert page.index("joy joy &lt;b&gt;bold") < page.index("joy here")
     assert "more joy" not in page
     assert not any(markup in page for markup in ("<i>", "<b>", "<script", "http://", "https://"))
+
+
+@pytest.mark.parametrize("command", ["evaluate", "compare", "calibrate", "trends"])
+def test_every_command_tells_of_blank_rows(run, command, cue_rows, write_rows, tmp_path):
+    path = write_rows(tmp_path / "gaps.csv", [*cue_rows[:30], ("", ""), *cue_rows[30:60]])
+    own = {"compare": ["--model", "default"], "calibrate": ["--output", tmp_path / "model"]}
+    status, *printed = run(command, path, "--model", "fast", *own.get(command, []))
+    assert status == 0
+    assert "".join(printed).count("Left out 1 row with nothing in any cell.") == 1
+
+
+def test_an_unmatched_label_points_to_the_label_set_that_has_it(run, labelled_file):
+    error = run("evaluate", labelled_file("a,joy", "b,love"), "--model", "fast")[2]
+    assert "the model 'fast'" in error
+    assert "--label-set fine" in error
+    assert "--label-set" not in run("evaluate", labelled_file("a,love", "b,zeal"))[2]

@@ -162,3 +162,15 @@ def test_a_model_never_beats_itself(word_model):
     assert test.mcnemar_p_value == 1
     assert {(d.value, d.interval, d.p_value) for d in test.differences.values()} == {(0, (0, 0), 1)}
     assert "could be chance" in test.verdict()
+
+
+def test_progress_is_told_as_rows_are_scored(word_model, labelled_file):
+    told = []
+    path = labelled_file(*["joy,joy", "anger,anger"] * 1024)
+    emolens.evaluate(word_model(["joy", "anger"]), path, progress=lambda *step: told.append(step))
+    assert told == [(1024, 0.5), (2048, 1.0)]
+
+
+def test_a_misspelt_keyword_is_refused():
+    with pytest.raises(TypeError, match="label_colum"):
+        emolens.evaluate("fast", "test.csv", label_colum="label")

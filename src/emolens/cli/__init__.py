@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from emolens.cli.console import say
+from emolens.cli.options import flattened
 from emolens.errors import EmolensError
 
 # Command name -> "module:function" in this package, in the order that --help lists them.
@@ -54,7 +55,7 @@ def build_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     )
     for name in names:
         module, function = COMMANDS[name].split(":")
-        app.command(name)(getattr(import_module(f"{__name__}.{module}"), function))
+        app.command(name)(flattened(getattr(import_module(f"{__name__}.{module}"), function)))
     return app
 
 

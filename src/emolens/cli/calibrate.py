@@ -1,11 +1,12 @@
 """`emolens calibrate`: adapt a ready model to a few hundred labelled rows."""
 
+import emolens
 from emolens.cli import making, options
-from emolens.cli.evaluate import LabelledFile
 
 
 def calibrate(
-    data: LabelledFile,
+    *,
+    data: options.LabelledFile,
     output: making.Output,
     model: options.Model = "default",
     test: making.Test = None,
@@ -16,15 +17,9 @@ def calibrate(
     label_column: options.LabelColumn = None,
     thread_column: options.ThreadColumn = None,
     author_column: options.AuthorColumn = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    reading: options.Reading,
 ) -> None:
     """Adapt a ready model to your labels in seconds, without PyTorch."""
-    import emolens
-    from emolens.tables import ReadOptions
-
     result = emolens.calibrate(
         data,
         output,
@@ -35,7 +30,7 @@ def calibrate(
         label_column=label_column,
         thread_column=thread_column,
         author_column=author_column,
-        options=ReadOptions(sheet, header, separator, encoding),
+        options=reading.options(),
         overwrite=overwrite,
         on_note=making.note,
     )

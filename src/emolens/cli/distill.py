@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import emolens
 from emolens.cli import making, options
 from emolens.cli.console import print_json, say, show
 
 
 def distill(
+    *,
     data: Annotated[Path, Argument(metavar="FILE", help="Texts; they need no labels.")],
     teacher: Annotated[str, Option(metavar="FOLDER", help="The model to learn from.")],
     output: making.Output,
@@ -19,15 +21,9 @@ def distill(
     overwrite: making.Overwrite = False,
     json: options.Json = False,
     text_column: options.TextColumn = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    reading: options.Reading,
 ) -> None:
     """Teach a small, fast model a large one's scores, from unlabelled text."""
-    import emolens
-    from emolens.tables import ReadOptions
-
     making.quieten_libraries()
     with making.training_progress() as progress:
         result = emolens.distill(
@@ -37,9 +33,10 @@ def distill(
             encoder=encoder,
             config=config,
             text_column=text_column,
-            options=ReadOptions(sheet, header, separator, encoding),
+            options=reading.options(),
             resume=resume,
             overwrite=overwrite,
+            on_note=making.note,
             on_progress=progress,
         )
     if json:

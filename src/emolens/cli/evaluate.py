@@ -6,13 +6,12 @@ from typing import Annotated
 
 import typer
 
+import emolens
 from emolens.cli import options
-from emolens.cli.console import print_json, say
+from emolens.cli.console import print_json, progress_bar, say
 from emolens.cli.figures import print_evaluation
+from emolens.files import refuse_overwriting_input, written_aside
 
-LabelledFile = Annotated[
-    Path, typer.Argument(metavar="FILE", help="A table of texts and their true labels.")
-]
 LabelMap = Annotated[
     Path | None,
     typer.Option(
@@ -27,7 +26,8 @@ IncludeSeen = Annotated[
 
 
 def evaluate(
-    data: LabelledFile,
+    *,
+    data: options.LabelledFile,
     model: options.Model = "default",
     label_map: LabelMap = None,
     report: Annotated[
@@ -35,49 +35,31 @@ def evaluate(
     ] = None,
     include_seen: IncludeSeen = False,
     json: options.Json = False,
-    label_set: options.LabelSet = None,
-    language: options.Language = "auto",
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
+    loading: options.Loading,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
-    thread_column: options.ThreadColumn = None,
-    author_column: options.AuthorColumn = None,
-    time_column: options.TimeColumn = None,
-    id_column: options.IdColumn = None,
-    parent_column: options.ParentColumn = None,
-    day_first: options.DayFirst = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    context: options.Context,
+    reading: options.Reading,
 ) -> None:
     """Measure a model against true labels."""
-    import emolens
-    from emolens.files import refuse_overwriting_input, written_aside
-    from emolens.tables import ReadOptions
-
-    loaded = emolens.load(
-        model, label_set=label_set, threads=threads, device=device, language=language
-    )
+    loaded = loading.load(model)
     if report:
         refuse_overwriting_input(report, [data, label_map, *loaded.folder.iterdir()])
     # Entered first, so that a report that cannot be written is refused before the work.
-    with written_aside(report) if report else nullcontext() as draft:
+    with (
+        written_aside(report) if report else nullcontext() as draft,
+        progress_bar("Scoring") as progress,
+    ):
         evaluation = emolens.evaluate(
             loaded,
             data,
             text_column=text_column,
             label_column=label_column,
-            thread_column=thread_column,
-            author_column=author_column,
-            time_column=time_column,
-            id_column=id_column,
-            parent_column=parent_column,
-            day_first=day_first,
+            **vars(context),
             label_map=label_map,
             include_seen=include_seen,
-            options=ReadOptions(sheet, header, separator, encoding),
+            options=reading.options(),
+            progress=progress,
         )
         if draft:
             from emolens.reports.evaluation import evaluation_report

@@ -17,6 +17,7 @@ _SHADES = " ░▒▓█"
 
 
 def explain(
+    *,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The text to explain.")],
     label: Annotated[
         str | None,
@@ -27,16 +28,10 @@ def explain(
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")
     ] = None,
     model: options.Model = "default",
-    label_set: options.LabelSet = None,
-    language: options.Language = "auto",
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
+    loading: options.Loading,
 ) -> None:
     """Show which words count for and against a text's emotion."""
-    from emolens.runtime.model import load
-
-    loaded = load(model, label_set=label_set, threads=threads, device=device, language=language)
-    explanation = loaded.explain(text, label=label)
+    explanation = loading.load(model).explain(text, label=label)
     if report:
         with written_aside(report) as draft:
             draft.write_text(explanation.to_html(), "utf-8")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from emolens.cli.console import printable, show
+from emolens.tables.table import count_rows
 
 if TYPE_CHECKING:
     from emolens.evaluation import Comparison, Evaluation
@@ -13,7 +14,7 @@ def print_evaluation(evaluation: "Evaluation") -> None:
     """Print the overall and per-label figures, then the notes, to standard output."""
     from emolens.evaluation import display
 
-    show(f"Measured on {display.count_rows(evaluation.rows)}.")
+    show(f"Measured on {count_rows(evaluation.rows)}.")
     print_grid(display.overall_grid(evaluation))
     print_grid(display.label_grid(evaluation))
     _print_notes(evaluation.notes)
@@ -21,9 +22,8 @@ def print_evaluation(evaluation: "Evaluation") -> None:
 
 def print_comparison(comparison: "Comparison") -> None:
     """Print a table and a verdict for each pair of models, then the notes."""
-    from emolens.evaluation import display
 
-    show(f"Compared on the same {display.count_rows(comparison.evaluations[0].rows)}.")
+    show(f"Compared on the same {count_rows(comparison.evaluations[0].rows)}.")
     for grid, test in zip(comparison.grids(), comparison.tests, strict=True):
         print_grid(grid)
         show(f"\n{test.verdict()}")

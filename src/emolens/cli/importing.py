@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+import emolens
 from emolens.cli import making
 from emolens.cli.console import say
 
@@ -14,8 +15,6 @@ def import_model(
     overwrite: making.Overwrite = False,
 ) -> None:
     """Convert a Hugging Face classifier, keeping its scores."""
-    import emolens
-
     making.quieten_libraries()
     model = emolens.import_model(source, output, overwrite=overwrite)
     scoring = "sigmoid" if model.multi_label else "softmax"

@@ -1,5 +1,6 @@
 """Options and output shared by the commands that make a model."""
 
+import math
 import os
 import sys
 import time
@@ -89,14 +90,16 @@ def _is_first_process() -> bool:
 
 class _ProgressLines:
     def __init__(self) -> None:
-        self.last = (0.0, -1.0)  # when, and how much was done
+        self.last = (0.0, 0.0)  # when a line was printed, and how much was done
+        self.done = math.inf
 
     def __call__(self, done: float, activity: str) -> None:
         now, (then, done_then) = time.monotonic(), self.last
-        if done_then < 0 or done < done_then:
+        if done < self.done:  # a new stage, whose pace the last one says nothing about
             self.last = (now, done)
             note(activity)
-        elif now - then >= _LOG_SECONDS and done > done_then:
+        elif now - then >= _LOG_SECONDS and done_then < done < 1:
             self.last = (now, done)
             left = timedelta(seconds=round((1 - done) * (now - then) / (done - done_then)))
             note(f"{activity}: {done:.0%} done, about {left} to go")
+        self.done = done

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Option
 
-import emolens
 from emolens.cli import options
 from emolens.cli.bars import draw_prediction
 from emolens.cli.console import print_json, progress_bar, say, table_stream
@@ -48,55 +47,36 @@ Prefix = Annotated[
 
 
 def predict(
+    *,
     texts: Texts = None,
     source: Input = None,
     output: Output = None,
     as_json: options.Json = False,
     prefix: Prefix = "pred_",
     text_column: options.TextColumn = None,
-    thread_column: options.ThreadColumn = None,
-    author_column: options.AuthorColumn = None,
-    time_column: options.TimeColumn = None,
-    id_column: options.IdColumn = None,
-    parent_column: options.ParentColumn = None,
-    day_first: options.DayFirst = None,
+    context: options.Context,
     model: options.Model = "default",
-    label_set: options.LabelSet = None,
-    language: options.Language = "auto",
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    loading: options.Loading,
+    reading: options.Reading,
 ) -> None:
     """Tell which emotions some texts, or the rows of a table, express."""
     output = None if output == _STANDARD_STREAM else output
-    columns = {
-        "thread": thread_column,
-        "author": author_column,
-        "time": time_column,
-        "id": id_column,
-        "parent": parent_column,
-    }
+    columns = context.by_role()
     _check_arguments(texts, source, output, {"text": text_column, **columns})
-    loaded = emolens.load(
-        model, label_set=label_set, threads=threads, device=device, language=language
-    )
+    loaded = loading.load(model)
     if source is None:
         _print_predictions(loaded, texts or [], as_json)
         return
     if source == _STANDARD_STREAM and output is None:
-        _stream_lines(loaded, encoding)
+        _stream_lines(loaded, reading.encoding)
         return
 
-    from emolens.tables import ReadOptions, score_table
+    from emolens.tables import score_table
 
-    reading = ReadOptions(sheet, header, separator, encoding)
     # A bar would tear the rows that are printed beside it.
     quiet = output is None and sys.stdout.isatty()
     with (
-        _open_input(source, reading, [text_column, *columns.values()]) as table,
+        _open_input(source, reading.options(), [text_column, *columns.values()]) as table,
         nullcontext() if quiet else progress_bar("Scoring") as progress,
     ):
         scored = score_table(
@@ -105,7 +85,7 @@ def predict(
             output or table_stream(),
             text_column=text_column,
             context_columns=columns,
-            day_first=day_first,
+            day_first=context.day_first,
             prefix=prefix,
             json_lines=as_json,
             progress=progress,
@@ -166,21 +146,18 @@ def _open_input(source: str, reading: "ReadOptions", named: list[str | None]) ->
 
 
 def _report(table: "Table", scored: "Scored", output: str | None, as_json: bool) -> None:
+    from emolens.tables.table import count_rows
+
     sys.stdout.flush()
-    for note in table.notes + scored.notes:
+    for note in table.reading_notes() + scored.notes:
         say(note)
-    if table.blank_rows:
-        say(f"Left out {_rows(table.blank_rows)} with nothing in any cell.")
     if output is not None and as_json:
         print_json({"output": output, **vars(scored)})
     elif output is not None:
-        say(f"Wrote {_rows(scored.rows)} to {output}, scoring the column {scored.text_column!r}.")
+        rows = count_rows(scored.rows)
+        say(f"Wrote {rows} to {output}, scoring the column {scored.text_column!r}.")
     skipped = [f"{count:,} {status}" for status, count in scored.statuses.items() if status != "ok"]
     if skipped:
         foreign = "unsupported_language" in scored.statuses
         advice = " --language any scores every language." if foreign else ""
         say(f"Rows without a label: {', '.join(skipped)}.{advice}")
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

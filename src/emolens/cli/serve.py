@@ -10,6 +10,7 @@ from emolens.cli.console import say
 
 
 def serve(
+    *,
     port: Annotated[
         int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
     ] = 8000,
@@ -27,19 +28,15 @@ def serve(
         int, Option(min=1, metavar="N", help="Requests to hold before answering 429.")
     ] = 512,
     model: options.Model = "default",
-    label_set: options.LabelSet = None,
-    language: options.Language = "auto",
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
+    loading: options.Loading,
 ) -> None:
     """Serve predictions and explanations over HTTP, with a web page."""
-    from emolens.runtime.model import load
     from emolens.serving import server
     from emolens.serving.access import KEY_VARIABLE, Access
     from emolens.serving.limits import Limits
 
     server.serve(
-        load(model, label_set=label_set, threads=threads, device=device, language=language),
+        loading.load(model),
         host=host,
         port=port,
         access=Access(

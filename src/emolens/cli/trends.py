@@ -41,6 +41,7 @@ Model = Annotated[
 
 
 def trends(
+    *,
     data: Posts,
     by: By = None,
     report: Report = None,
@@ -50,41 +51,23 @@ def trends(
     real_names: RealNames = False,
     prefix: Prefix = "pred_",
     model: Model = None,
-    label_set: options.LabelSet = None,
-    language: options.Language = "auto",
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
+    loading: options.Loading,
     text_column: options.TextColumn = None,
-    thread_column: options.ThreadColumn = None,
-    author_column: options.AuthorColumn = None,
-    time_column: options.TimeColumn = None,
-    id_column: options.IdColumn = None,
-    parent_column: options.ParentColumn = None,
-    day_first: options.DayFirst = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
+    context: options.Context,
+    reading: options.Reading,
 ) -> None:
     """Show how the mood of posts moves, where it spikes, and why."""
     from emolens.conversations.trends.analysis import is_scored
     from emolens.conversations.trends.findings import check_report_path
-    from emolens.tables import ReadOptions, open_table
+    from emolens.tables import open_table
 
     if report:
         check_report_path(report, data)
-    named = [text_column, thread_column, author_column, time_column, id_column, parent_column]
-    expected = filter(None, [*named, *(by or ()), f"{prefix}label"])
-    table = open_table(data, ReadOptions(sheet, header, separator, encoding), expected=expected)
+    named = [text_column, *context.by_role().values(), *(by or ()), f"{prefix}label"]
+    table = open_table(data, reading.options(), expected=named)
     loaded = None
-    if model or label_set or language != "auto" or not is_scored(table, prefix):
-        loaded = emolens.load(
-            model or "default",
-            label_set=label_set,
-            threads=threads,
-            device=device,
-            language=language,
-        )
+    if model or loading.label_set or loading.language != "auto" or not is_scored(table, prefix):
+        loaded = loading.load(model or "default")
     with progress_bar("Scoring" if loaded else "Reading") as progress:
         found = emolens.trends(
             table,
@@ -93,17 +76,12 @@ def trends(
             period=period,
             heated=heated or (),
             real_names=real_names,
-            day_first=day_first,
             text_column=text_column,
-            thread_column=thread_column,
-            author_column=author_column,
-            time_column=time_column,
-            id_column=id_column,
-            parent_column=parent_column,
+            **vars(context),
             prefix=prefix,
             progress=progress,
         )
-    for note in table.notes:
+    for note in table.reading_notes():
         say(note)
     if report:
         found.save_report(report)

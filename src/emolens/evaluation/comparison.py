@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from emolens.errors import InputError
 from emolens.evaluation import bootstrap, display, metrics
-from emolens.evaluation.label_map import LabelMapSource
-from emolens.evaluation.scoring import Evaluation, evaluate_alike
+from emolens.evaluation.scoring import Evaluation, Keywords, evaluate_alike
 from emolens.files import StrPath
 from emolens.runtime.model import Model
-from emolens.tables import ReadOptions
-from emolens.tables.roles import role_names
+from emolens.tables.table import count_rows
 
 COMPARED = ("accuracy", "macro_f1", "weighted_f1", "micro_f1", "mcc")
 SIGNIFICANCE = 0.05
@@ -57,7 +55,7 @@ class PairedTest:
         )
         return (
             f"{finding} (McNemar's p {_p(self.mcnemar_p_value, '= ')}). "
-            f"Only {self.baseline} is right on {display.count_rows(self.only_baseline_right)}, "
+            f"Only {self.baseline} is right on {count_rows(self.only_baseline_right)}, "
             f"and only {self.model} on {self.only_model_right:,}."
         )
 
@@ -112,20 +110,7 @@ class Comparison:
 
 
 def compare(
-    models: Sequence[Model | StrPath],
-    data: object,
-    *,
-    text_column: str | None = None,
-    label_column: str | Sequence[str] | None = None,
-    thread_column: str | None = None,
-    author_column: str | None = None,
-    time_column: str | None = None,
-    id_column: str | None = None,
-    parent_column: str | None = None,
-    day_first: bool | None = None,
-    label_map: LabelMapSource = None,
-    include_seen: bool = False,
-    options: ReadOptions | None = None,
+    models: Sequence[Model | StrPath], data: object, **keywords: Unpack[Keywords]
 ) -> Comparison:
     """Test each later model against the first, on the rows that none of them was trained on.
 
@@ -136,10 +121,7 @@ def compare(
             "Expected two or more models to compare, but got fewer. Give --model for each, "
             "or a list in Python."
         )
-    named = role_names(thread_column, author_column, time_column, id_column, parent_column)
-    evaluations = evaluate_alike(
-        models, data, text_column, label_column, label_map, include_seen, options, named, day_first
-    )
+    evaluations = evaluate_alike(models, data, **keywords)
     baseline, *others = zip(_short_names(evaluations), evaluations, strict=True)
     return Comparison(evaluations, [_paired_test(*baseline, *other) for other in others])
 

@@ -1,7 +1,7 @@
 """Figures as tables of strings, worded once for the terminal, Markdown and HTML."""
 
 import re
-from typing import NamedTuple, SupportsInt
+from typing import NamedTuple
 
 from emolens.evaluation.bootstrap import Interval
 from emolens.evaluation.figures import Figures
@@ -46,10 +46,6 @@ def number(value: float | None, sign: str = "") -> str:
 
 def span(interval: Interval | None, sign: str = "") -> str:
     return " to ".join(number(end, sign) for end in interval or ())
-
-
-def count_rows(count: SupportsInt) -> str:
-    return "1 row" if int(count) == 1 else f"{int(count):,} rows"
 
 
 def metric_name(key: str, *, multi_label: bool) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ import numpy as np
 
 from emolens.errors import InputError
 from emolens.files import StrPath
+from emolens.runtime.model import Model
 from emolens.tables import ReadOptions, open_table
 from emolens.tables.columns import list_names
 from emolens.tables.label_cells import label_key, spell
@@ -92,15 +93,13 @@ class Joining:
     model_columns: np.ndarray
 
     @classmethod
-    def of(
-        cls, data: Labelled, model_labels: Sequence[str], renames: Mapping[str, str | None]
-    ) -> Self:
+    def of(cls, data: Labelled, model: Model, renames: Mapping[str, str | None]) -> Self:
         """Raises `InputError` if a label of the data matches none of the model's."""
         # A model's label that the map points at keeps its meaning, as in {"0": "1", "1": "0"}.
         targets = {label_key(target) for target in renames.values() if target}
         model_names = [
             label if label_key(label) in targets else renames.get(label_key(label), label)
-            for label in model_labels
+            for label in model.labels
         ]
         spellings = {label_key(name): name for name in model_names if name}
         position = {key: index for index, key in enumerate(spellings)}
@@ -111,7 +110,7 @@ class Joining:
         data_names = [renames.get(label_key(label), label) for label in data.labels]
         data_columns = columns(data_names)
         unmatched = np.flatnonzero((data_columns < 0) & data.targets.any(axis=0))
-        _refuse_unmatched({data.labels[i]: data_names[i] for i in unmatched}, model_labels)
+        _refuse_unmatched({data.labels[i]: data_names[i] for i in unmatched}, data, model)
         if (data_columns < 0).all():
             raise InputError("Expected a label to judge, but the label map leaves all of them out.")
         return cls(list(spellings.values()), data_columns, columns(model_names))
@@ -125,13 +124,20 @@ class Joining:
         return merged
 
 
-def _refuse_unmatched(names: Mapping[str, str | None], model_labels: Sequence[str]) -> None:
+def _refuse_unmatched(names: Mapping[str, str | None], data: Labelled, model: Model) -> None:
     """Raise unless all of `names`, each label's name after the map, are left out on purpose."""
     if unmatched := {label: name for label, name in names.items() if name}:
         listed = (old if old == new else f"{old} (as {new})" for old, new in unmatched.items())
         example = json.dumps({next(iter(unmatched)): "LABEL"}, ensure_ascii=False)
+        other_sets = [
+            f" Or use --label-set {name}, which has them all."
+            for name, each in model.manifest.label_sets.items()
+            if name != model.label_set_name
+            and set(map(label_key, data.labels)) <= set(map(label_key, each.labels))
+        ]
         raise InputError(
-            f"Expected the data's labels to be among the model's ({list_names(model_labels)}), "
-            f"but these are not: {list_names(listed)}. Say what each counts as with --label-map "
-            f"(label_map= in Python): a JSON file like {example}, where null leaves a label out."
+            f"Expected the data's labels to be among those of the model {model.folder.name!r} "
+            f"({list_names(model.labels)}), but these are not: {list_names(listed)}. Say what each "
+            f"counts as with --label-map (label_map= in Python): a JSON file like {example}, "
+            f"where null leaves a label out.{''.join(other_sets[:1])}"
         )

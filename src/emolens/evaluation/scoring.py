@@ -2,15 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from emolens.errors import InputError
 from emolens.evaluation import display
-from emolens.evaluation.display import count_rows
 from emolens.evaluation.figures import Figures, measure
 from emolens.evaluation.label_map import Joining, LabelMapSource, read_label_map
 from emolens.evaluation.outcomes import Outcomes
@@ -22,9 +21,13 @@ from emolens.tables.columns import list_names
 from emolens.tables.context import context_missed, context_used
 from emolens.tables.label_cells import DELIMITERS
 from emolens.tables.labelled import Labelled, read_labelled
-from emolens.tables.roles import RoleNames, role_names, same_names
+from emolens.tables.roles import role_names, same_names
+from emolens.tables.table import count_rows
+
+Progress = Callable[[int, float], None]
 
 _FEW_ROWS = 100
+_ROWS_A_REPORT = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,22 +70,24 @@ class Evaluation(Figures):
         return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def evaluate(
-    model: Model | StrPath,
-    data: object,
-    *,
-    text_column: str | None = None,
-    label_column: str | Sequence[str] | None = None,
-    thread_column: str | None = None,
-    author_column: str | None = None,
-    time_column: str | None = None,
-    id_column: str | None = None,
-    parent_column: str | None = None,
-    day_first: bool | None = None,
-    label_map: LabelMapSource = None,
-    include_seen: bool = False,
-    options: ReadOptions | None = None,
-) -> Evaluation:
+class Keywords(TypedDict, total=False):
+    """What `evaluate` and `compare` take."""
+
+    text_column: str | None
+    label_column: str | Sequence[str] | None
+    thread_column: str | None
+    author_column: str | None
+    time_column: str | None
+    id_column: str | None
+    parent_column: str | None
+    day_first: bool | None
+    label_map: LabelMapSource
+    include_seen: bool
+    options: ReadOptions | None
+    progress: Progress | None
+
+
+def evaluate(model: Model | StrPath, data: object, **keywords: Unpack[Keywords]) -> Evaluation:
     """Measure a model against true labels.
 
     Args:
@@ -98,32 +103,36 @@ def evaluate(
         include_seen: Also count the rows that the model was trained on, as a benchmark's
             published split does.
         options: How to read the file.
+        progress: Told the rows scored so far, and the fraction of the data that they are.
 
     Raises:
         InputError: If a label of the data matches none of the model's, or no row can be judged.
     """
-    named = role_names(thread_column, author_column, time_column, id_column, parent_column)
-    (evaluation,) = evaluate_alike(
-        [model], data, text_column, label_column, label_map, include_seen, options, named, day_first
-    )
-    return evaluation
+    return evaluate_alike([model], data, **keywords)[0]
 
 
 def evaluate_alike(
     models: Sequence[Model | StrPath],
     data: object,
-    text_column: str | None,
-    label_column: str | Sequence[str] | None,
-    label_map: LabelMapSource,
-    include_seen: bool,
-    options: ReadOptions | None,
-    named: RoleNames,
-    day_first: bool | None,
+    *,
+    text_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
+    thread_column: str | None = None,
+    author_column: str | None = None,
+    time_column: str | None = None,
+    id_column: str | None = None,
+    parent_column: str | None = None,
+    day_first: bool | None = None,
+    label_map: LabelMapSource = None,
+    include_seen: bool = False,
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
 ) -> list[Evaluation]:
     """Evaluate each model on the very same rows: those that none of them was trained on."""
     loaded = [load(model) if isinstance(model, str | os.PathLike) else model for model in models]
     if not all(isinstance(model, Model) for model in loaded):
         raise InputError("Expected a model, its name or its folder first, and then the data.")
+    named = role_names(thread_column, author_column, time_column, id_column, parent_column)
     renames = read_label_map(label_map)
     if not isinstance(data, Labelled):
         data = read_labelled(
@@ -137,7 +146,7 @@ def evaluate_alike(
         )
     day_first = data.day_first if day_first is None else day_first
     columns = {role: data.context_columns.get(role, role) for role in data.context}
-    joinings = [Joining.of(data, model.labels, renames) for model in loaded]
+    joinings = [Joining.of(data, model, renames) for model in loaded]
     usable, notes = _usable_rows(data, joinings[0])
     seen_by = [model.has_seen(data.texts) & usable for model in loaded]
     counted = usable if include_seen else usable & ~np.any(seen_by, axis=0)
@@ -150,7 +159,7 @@ def evaluate_alike(
 
     evaluations = []
     for model, joining, seen in zip(loaded, joinings, seen_by, strict=True):
-        results = model.results(data.texts, context=data.context, day_first=day_first)
+        results = _results(model, data, day_first, progress or (lambda rows, fraction: None))
         every = Outcomes.of(results, model.label_set, data, joining)
         outcomes = every.take(counted)
         figures = measure(outcomes)
@@ -176,6 +185,21 @@ def evaluate_alike(
             )
         )
     return evaluations
+
+
+def _results(model: Model, data: Labelled, day_first: bool | None, progress: Progress) -> Results:
+    if data.context and model.manifest.context:
+        return model.results(
+            data.texts, context=data.context, day_first=day_first, progress=progress
+        )
+
+    def texts() -> Iterator[str]:
+        for start in range(0, len(data), _ROWS_A_REPORT):
+            end = min(start + _ROWS_A_REPORT, len(data))
+            yield from data.texts[start:end]
+            progress(end, end / len(data))
+
+    return model.results(texts())
 
 
 def _has_delimited_labels(model: Model) -> bool:

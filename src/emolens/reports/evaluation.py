@@ -9,6 +9,7 @@ from markupsafe import Markup
 from emolens.evaluation import Evaluation, Outcomes, display, metrics
 from emolens.reports.charts import Series, heatmap, line_chart
 from emolens.reports.page import render
+from emolens.tables.table import count_rows
 
 MISTAKES = 25
 _QUOTED_CHARACTERS = 500
@@ -32,7 +33,7 @@ def evaluation_report(evaluation: Evaluation, *, data_name: str = "") -> str:
     return render(
         "evaluation.html",
         model_name=Path(model.source).name,
-        subtitle=f"Measured on {display.count_rows(evaluation.rows)}{source}. "
+        subtitle=f"Measured on {count_rows(evaluation.rows)}{source}. "
         "Ranges are 95% bootstrap intervals.",
         tiles=tiles,
         notes=evaluation.notes,

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from emolens.tables.reading import open_table
 from emolens.tables.roles import RoleNames, find_roles
 from emolens.tables.table import ReadOptions, Table
 from emolens.text.cells import as_text
+from emolens.text.fingerprints import fingerprints
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +61,17 @@ class Labelled:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @cached_property
+    def fingerprints(self) -> NDArray[np.uint64]:
+        """Each text's hash for leak checks, made once and handed on by `take`."""
+        return fingerprints(self.texts)
+
     def take(self, rows: ArrayLike) -> Self:
         """The rows at these positions, or where a boolean mask is true."""
         rows = np.asarray(rows)
         index = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp)
         positions = index.tolist()
-        return replace(
+        taken = replace(
             self,
             texts=[self.texts[i] for i in positions],
             targets=self.targets[index],
@@ -72,6 +79,9 @@ class Labelled:
             context={role: [cells[i] for i in positions] for role, cells in self.context.items()},
             unlabelled=self.unlabelled[index],
         )
+        if "fingerprints" in vars(self):
+            vars(taken)["fingerprints"] = self.fingerprints[index]
+        return taken
 
     def with_labels(self, labels: Sequence[str]) -> Self:
         """The same rows, with `targets` in the order and spelling of `labels`.
@@ -168,7 +178,7 @@ def read_labelled(
             f"Expected one label a row in {table.name}, but row {row_numbers[row]} has "
             f"{parsed.targets[row].sum()}. Correct it, or read the file as multi-label."
         )
-    notes = [*table.notes, *parsed.notes]
+    notes = table.reading_notes() + parsed.notes
     if label_column is None and len(table.columns) > 2:
         notes.insert(
             0, f"Texts are from {table.columns[text_index]!r}, labels from {label_source}."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsInt
 
 from emolens.tables.columns import detect_text_column, find_column
 
@@ -81,6 +81,11 @@ class Table(ABC):
         first = next(self.batches(SAMPLE_ROWS), None)
         return first.columns if first else [[] for _ in self.columns]
 
+    def reading_notes(self) -> list[str]:
+        """`notes`, and after a whole reading, the blank rows that it passed over."""
+        blank = f"Left out {count_rows(self.blank_rows)} with nothing in any cell."
+        return [*self.notes, blank] if self.blank_rows else list(self.notes)
+
     def find_column(self, wanted: str | int) -> int:
         """Return the index of a column given by name (in any case) or by position from 1."""
         return find_column(self.columns, wanted, source=self.name)
@@ -118,6 +123,10 @@ class LazyColumns(Sequence[list[Any]]):
         if isinstance(index, slice):
             return [self[position] for position in range(self._count)[index]]
         return self._convert(self.source, range(self._count)[index])
+
+
+def count_rows(count: SupportsInt) -> str:
+    return "1 row" if int(count) == 1 else f"{int(count):,} rows"
 
 
 def in_batches(
