@@ -11,6 +11,7 @@ from emolens.training.encoders.from_bert import transformer_from_bert
 from emolens.training.encoders.pruning import prune
 from emolens.training.examples import run_network
 from emolens.training.export.graph import export_network
+from emolens.training.output import SCORES_FILE
 
 TEXTS = ["ok", "SOOOO good!!!!! @you :)", "I waited.\nNobody came, and nobody called. " * 4]
 CLASSIFIER = "AutoModelForSequenceClassification"
@@ -108,3 +109,39 @@ def test_a_new_student_keeps_every_label_set(shape, tiny_hub_model, cue_file, tm
     assert student.predict("I am furious about the film").label == "anger"
     fine = emolens.load(student.folder, label_set="fine")
     assert fine.thresholds == emolens.load("fast", label_set="fine").thresholds
+
+
+def test_a_resumed_distillation_scores_no_text_twice(cue_model, cue_file, tmp_path, monkeypatch):
+    scored, logits = [], emolens.Model.logits
+    monkeypatch.setattr(
+        emolens.Model, "logits", lambda *given: scored.extend(given[1]) or logits(*given)
+    )
+
+    def distill(name, stop=None, data=cue_file, **options):
+        def interrupt(done, activity):
+            if stop and activity.startswith(stop) and done > 0:
+                raise KeyboardInterrupt
+
+        config = {"encoder": "fast", "schedule": {"epochs": 1}}
+        return emolens.distill(
+            data,
+            tmp_path / name,
+            teacher=cue_model.folder,
+            config=config,
+            on_progress=interrupt,
+            **options,
+        ).model
+
+    expected = distill("whole").scores(TEXTS)
+    every, scored[:] = scored[:], []
+    with pytest.raises(KeyboardInterrupt):
+        distill("resumed", stop="Scoring")
+    assert 0 < len(scored) < len(every)
+    with (tmp_path / "resumed.checkpoint" / SCORES_FILE).open("ab") as file:
+        file.write(b"torn")
+    with pytest.raises(InputError, match="other data"):
+        distill("resumed", data=pd.read_csv(cue_file).map(str.upper), resume=True)
+    with pytest.raises(KeyboardInterrupt):
+        distill("resumed", stop="Epoch", resume=True)
+    np.testing.assert_allclose(distill("resumed", resume=True).scores(TEXTS), expected, atol=1e-4)
+    assert scored == every

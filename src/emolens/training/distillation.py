@@ -1,8 +1,10 @@
 """`distill`: a small, fast model that learns a large one's scores from unlabelled text."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,10 @@ from pydantic import Field
 from emolens.errors import InputError
 from emolens.files import StrPath, public_name
 from emolens.runtime.decisions import calibrated_scores
-from emolens.runtime.manifest import LabelSet, Provenance, Record
+from emolens.runtime.manifest import GRAPH_FILE, LabelSet, Provenance, Record
 from emolens.runtime.model import Model, load
-from emolens.tables import ReadOptions, open_table
+from emolens.tables import ReadOptions, Table, open_table
+from emolens.tables.table import count_rows
 from emolens.text.cells import as_text
 from emolens.text.fingerprints import fingerprints
 from emolens.training.augmentation import variations
@@ -24,7 +27,7 @@ from emolens.training.examples import Examples
 from emolens.training.export.folder import Exportable, write_folder
 from emolens.training.finishing import record_seen
 from emolens.training.loop import Progress
-from emolens.training.output import checked_output, checkpoint_folder, new_model
+from emolens.training.output import SCORES_FILE, checked_output, checkpoint_folder, new_model
 from emolens.training.schedule import schedule_for
 from emolens.training.starting import encoder_for, pretrained, window_for
 from emolens.training.students import Student, new_student, softened, teach
@@ -33,6 +36,7 @@ from emolens.training.tasks import Classification
 _FEWEST_TEXTS = 50
 _MOST_HELD_OUT = 2000
 _SCORED_AT_ONCE = 512
+_SCORING = "Scoring with the teacher"
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -76,6 +80,7 @@ def distill(
     options: ReadOptions | None = None,
     resume: bool = False,
     overwrite: bool = False,
+    on_note: Callable[[str], None] | None = None,
     on_progress: Progress | None = None,
 ) -> Distilled:
     """Train a student on the scores that the model `teacher` gives to the texts in `data`.
@@ -86,7 +91,11 @@ def distill(
     settings = validated(DistillConfig, fields, "the configuration")
     large = load(teacher)
     folder = checked_output(output, [data, config, large.folder], overwrite=overwrite)
-    texts = _distinct_texts(data, text_column, options, large, settings.seed)
+    table = open_table(data, options, expected=[text_column])
+    texts, notes = _distinct_texts(table, text_column, large, settings.seed)
+    if on_note:
+        for note in notes:
+            on_note(note)
     held_out = min(_MOST_HELD_OUT, len(texts) // 10)
     test, validation, real = texts[:held_out], texts[held_out : 2 * held_out], texts[2 * held_out :]
     lessons = real + variations(real, round(len(real) * settings.variations), seed=settings.seed)
@@ -105,9 +114,11 @@ def distill(
     suggested = schedule_for(len(lessons), network.encoder.learning_rate)
     schedule = overridden(suggested, settings.schedule)
 
-    run = [fingerprints(texts).sum().item(), settings.model_dump(), large.manifest.model_dump()]
+    with (large.folder / GRAPH_FILE).open("rb") as graph:
+        weights = hashlib.file_digest(graph, "sha256").hexdigest()
+    run = [texts, settings.model_dump(), large.manifest.model_dump(), weights]
     checkpoints = checkpoint_folder(folder, run, resume=resume, overwrite=overwrite)
-    scores = _teacher_scores(large, lessons + validation, on_progress)
+    scores = _teacher_scores(large, lessons + validation, checkpoints / SCORES_FILE, on_progress)
     targets, validation_targets = np.split(scores, [len(lessons)])
     task = Classification(
         Examples.of(lessons, softened(targets, outputs, settings.temperature), featuriser, window),
@@ -145,10 +156,9 @@ def distill(
 
 
 def _distinct_texts(
-    data: Any, text_column: str | None, options: ReadOptions | None, teacher: Model, seed: int
-) -> list[str]:
-    """The texts that `teacher` can judge, once each and shuffled."""
-    table = open_table(data, options, expected=[text_column])
+    table: Table, text_column: str | None, teacher: Model, seed: int
+) -> tuple[list[str], list[str]]:
+    """The texts that `teacher` can judge, once each and shuffled, and notes on the rest."""
     [cells] = table.read([table.text_column(text_column)]).columns
     texts = [text for text in map(as_text, cells) if teacher.status(text) == "ok"]
     _, distinct = np.unique(fingerprints(texts), return_index=True)
@@ -157,7 +167,13 @@ def _distinct_texts(
             f"Expected {_FEWEST_TEXTS} or more different texts that the teacher can read, but "
             f"{table.name} has {len(distinct)}. A good student needs tens of thousands."
         )
-    return [texts[row] for row in np.random.default_rng(seed).permutation(distinct)]
+    notes = table.reading_notes()
+    if left_out := len(cells) - len(distinct):
+        notes.append(
+            f"Left out {count_rows(left_out)} whose text is empty, repeats another's, or is one "
+            "that the teacher cannot read."
+        )
+    return [texts[row] for row in np.random.default_rng(seed).permutation(distinct)], notes
 
 
 def _side_by_side(teacher: Model) -> Iterator[tuple[str, LabelSet]]:
@@ -170,13 +186,24 @@ def _side_by_side(teacher: Model) -> Iterator[tuple[str, LabelSet]]:
         yield name, plain.model_copy(update=kept)
 
 
-def _teacher_scores(teacher: Model, texts: list[str], progress: Progress | None) -> np.ndarray:
-    """Calibrated scores of every label set, from one run of the graph."""
+def _teacher_scores(
+    teacher: Model, texts: list[str], saved: Path, progress: Progress | None
+) -> np.ndarray:
+    """Calibrated scores of every label set. Those that the file `saved` holds are not redone."""
     label_sets = list(teacher.manifest.label_sets.values())
-    parts = []
-    for start in range(0, len(texts), _SCORED_AT_ONCE):
-        if progress:
-            progress(start / len(texts), "Scoring with the teacher")
-        parts.append(teacher.logits(texts[start : start + _SCORED_AT_ONCE], label_sets))
     ends = list(accumulate(len(each.labels) for each in label_sets))
-    return np.hstack(list(map(calibrated_scores, np.hsplit(np.vstack(parts), ends), label_sets)))
+    row_bytes = ends[-1] * np.float32().nbytes
+    saved.touch()
+    done = saved.stat().st_size // row_bytes  # a kill may have cut the last row short
+    with saved.open("r+b") as file:
+        file.seek(done * row_bytes)
+        for start in range(done, len(texts), _SCORED_AT_ONCE):
+            if progress:
+                progress(start / len(texts), _SCORING)
+            logits = teacher.logits(texts[start : start + _SCORED_AT_ONCE], label_sets)
+            parts = map(calibrated_scores, np.hsplit(logits, ends), label_sets)
+            file.write(np.hstack(list(parts)).tobytes())
+            file.flush()
+    if progress and done < len(texts):
+        progress(1.0, _SCORING)
+    return np.fromfile(saved, np.float32).reshape(len(texts), -1)

@@ -11,8 +11,10 @@ from emolens.errors import InputError
 from emolens.files import StrPath, refuse_overwriting_input, written_aside
 from emolens.runtime.manifest import CARD_FILE, MANIFEST_FILE
 
+SCORES_FILE = "teacher.scores"
 _RUN_FILE = "run.sha256"
-_MODEL_SUFFIXES = (".json", ".onnx", ".safetensors", ".u64")
+_CHECKPOINT_SUFFIXES = (".pt", ".journal", ".lock", Path(SCORES_FILE).suffix)
+_MODEL_SUFFIXES = (".json", ".onnx", ".u64")
 
 
 def checked_output(output: StrPath, inputs: Iterable[object], *, overwrite: bool) -> Path:
@@ -39,7 +41,7 @@ def checkpoint_folder(output: Path, run: object, *, resume: bool, overwrite: boo
         raise InputError(
             f"Training keeps checkpoints in {folder}, which is taken. Choose another output."
         )
-    saved = [path for path in folder.glob("*") if path.suffix in (".pt", ".journal", ".lock")]
+    saved = [path for path in folder.glob("*") if path.suffix in _CHECKPOINT_SUFFIXES]
     if saved and resume and (folder / _RUN_FILE).read_text() != identity:
         raise InputError(
             f"{folder} comes from other data or settings. Repeat the first command with --resume, "
