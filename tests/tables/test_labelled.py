@@ -221,3 +221,8 @@ def test_label_sets_survive_a_round_trip(rows):
     data = read(["|".join(sorted(row)) for row in rows])
     assert list(map(set, held(data))) == rows
     assert data.multi_label == any(len(row) > 1 for row in rows)
+
+
+def test_hundreds_of_labels_keep_their_rows_across_batches():
+    cells = [f"label {row // 20}" for row in range(6000)]
+    assert held(read(cells)) == [[cell] for cell in cells]

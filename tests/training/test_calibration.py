@@ -75,3 +75,9 @@ def test_calibrate_refuses_another_language(tmp_path):
     rows = [(f"Ich habe {n} Stunden auf das Paket gewartet", "ab"[n % 2]) for n in range(40)]
     with pytest.raises(InputError, match="multilingual"):
         emolens.calibrate(pd.DataFrame(rows, columns=["text", "label"]), tmp_path / "m")
+
+
+def test_calibrate_refuses_more_than_it_can_hold(tmp_path):
+    rows = [(f"text {number}", f"label {number % 1000}") for number in range(30_000)]
+    with pytest.raises(InputError, match=r"20,000,000 rows times labels.*Use train"):
+        emolens.calibrate(pd.DataFrame(rows, columns=["text", "label"]), tmp_path / "model")

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,8 +7,10 @@ from hypothesis import strategies as st
 
 from emolens.errors import InputError
 from emolens.tables.labelled import Labelled
+from emolens.text import fingerprints
 from emolens.text.fingerprints import canonical
 from emolens.training.config import TrainConfig
+from emolens.training.reading import read_splits
 from emolens.training.splits import split
 
 
@@ -110,3 +114,28 @@ def test_data_that_cannot_be_split_is_refused(rows, message):
 def test_testing_on_the_training_file_is_refused():
     with pytest.raises(InputError, match="also in the training data"):
         split(labelled(numbered(50)), TrainConfig(), test=labelled(numbered(50)))
+
+
+def test_each_text_is_hashed_once(monkeypatch):
+    hashed = []
+    monkeypatch.setattr(fingerprints, "canonical", lambda text: hashed.append(text) or text)
+    splits = split(labelled(numbered(100) * 2), TrainConfig(), test=labelled(numbered(20, 90)))
+    assert len(hashed) == 220
+    for rows in sides(splits):
+        assert rows.fingerprints.tolist() == fingerprints.fingerprints(rows.texts).tolist()
+
+
+def test_splitting_holds_two_copies_of_the_targets_at_most(tmp_path, write_rows):
+    count, labels = 19_000, 1000
+    rows = [(f"text {n % (count - 5)}", f"label {n % labels}") for n in range(count)]
+    path = write_rows(tmp_path / "many.csv", rows)
+    read_splits(write_rows(tmp_path / "few.csv", numbered(50)), TrainConfig())  # loads the readers
+    tracemalloc.start()
+    try:
+        splits = read_splits(path, TrainConfig())
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len(splits.training.labels) == labels
+    assert peak < 2.7 * count * labels
+    assert any(note.endswith("more.") for note in splits.notes)  # not a thousand rare labels

@@ -59,11 +59,14 @@ class CodedColumn:
     def __init__(self, name: str) -> None:
         self.name = name
         self._code_of: dict[str, int] = {}
-        self._codes = array("i")
+        self._codes = array("B")  # a byte a cell, since there may be a thousand 0/1 columns
 
     def extend(self, cells: Iterable[object]) -> None:
         code_of = self._code_of
-        self._codes.extend([code_of.setdefault(c, len(code_of)) for c in map(spell, cells)])
+        codes = [code_of.setdefault(cell, len(code_of)) for cell in map(spell, cells)]
+        if len(code_of) > 256 and self._codes.typecode == "B":
+            self._codes = array("i", self._codes)
+        self._codes.extend(codes)
 
     @property
     def cells(self) -> list[str]:
@@ -71,8 +74,8 @@ class CodedColumn:
         return list(self._code_of)
 
     @property
-    def codes(self) -> NDArray[np.intc]:
-        return np.frombuffer(self._codes, np.intc)
+    def codes(self) -> NDArray[np.integer]:
+        return np.asarray(self._codes)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from emolens.training.splits import Splits, unseen_by
 _FOLDS = 5
 _STRENGTHS = (1.0, 4.0, 16.0, 64.0, 256.0)
 _TEST_SHARE = 0.2
+_MOST_CELLS = 20_000_000  # rows times labels, of which the fit holds a dozen float64 copies
 
 
 def calibrate(
@@ -64,10 +65,15 @@ def calibrate(
     splits = unseen_by(base, splits, training_too=True)
     splits.tell(on_note)
     texts = splits.training.texts + splits.validation.texts
+    if len(texts) * len(splits.training.labels) > _MOST_CELLS:
+        raise InputError(
+            f"Expected at most {_MOST_CELLS:,} rows times labels to calibrate on, but got "
+            f"{len(texts):,} rows of {len(splits.training.labels):,} labels. Use train, which "
+            "learns more from so many rows, or give a sample."
+        )
     languages = base.manifest.languages
-    if languages and 2 * sum(bool(foreign_language(text, languages)) for text in texts) > len(
-        texts
-    ):
+    foreign = sum(bool(foreign_language(text, languages)) for text in texts) if languages else 0
+    if 2 * foreign > len(texts):
         raise InputError(
             f"The model reads only {', '.join(languages)}, but most of these texts are in another "
             "language. Use train, which chooses a multilingual encoder."

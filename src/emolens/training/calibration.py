@@ -70,10 +70,13 @@ def _threshold(scores: np.ndarray, targets: np.ndarray) -> float:
     known = ~np.isnan(targets)
     scores = scores[known].astype(float).clip(1e-6, 1 - 1e-6)
     truth = (targets[known] + scores) / 2
-    margins = np.log(scores / (1 - scores)) - _THRESHOLDS[:, None]
-    chosen = probabilities(margins / _THRESHOLD_BLUR, multi_label=True)
-    f1 = 2 * chosen @ truth / (chosen.sum(axis=1) + truth.sum())
-    return float(probabilities(_THRESHOLDS[f1.argmax()], multi_label=True))
+    logits, true_rows = np.log(scores / (1 - scores)), truth.sum()
+
+    def f1(threshold: float) -> float:
+        chosen = probabilities((logits - threshold) / _THRESHOLD_BLUR, multi_label=True)
+        return 2 * chosen @ truth / (chosen.sum() + true_rows)
+
+    return float(probabilities(max(_THRESHOLDS, key=f1), multi_label=True))
 
 
 def _short(values: np.ndarray) -> list[float]:

@@ -9,9 +9,9 @@ from emolens.errors import InputError
 from emolens.tables.labelled import Labelled
 from emolens.tables.roles import describe_roles
 from emolens.text.cells import MAX_CHARACTERS, as_text, is_blank
-from emolens.text.fingerprints import fingerprints
 
 RARE_ROWS = 20
+_LISTED_LABELS = 30
 
 
 def without_unusable(data: Labelled, name: str, notes: list[str]) -> Labelled:
@@ -29,12 +29,12 @@ def without_unusable(data: Labelled, name: str, notes: list[str]) -> Labelled:
         usable &= ~rows
     if not usable.any():
         raise InputError(f"Expected rows with a text and a label, but the {name} data has none.")
-    return data.take(np.flatnonzero(usable))
+    return data.take(usable)
 
 
 def without_duplicates(data: Labelled, notes: list[str]) -> Labelled:
     """Keep one copy of each text. Where copies' labels conflict, the commonest stay."""
-    _, texts = np.unique(fingerprints(data.texts), return_inverse=True)
+    _, texts = np.unique(data.fingerprints, return_inverse=True)
     packed = np.packbits(data.targets, axis=1)
     _, labels = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
     _, first, votes = np.unique(texts * len(data) + labels, return_index=True, return_counts=True)
@@ -52,23 +52,23 @@ def without_duplicates(data: Labelled, notes: list[str]) -> Labelled:
             f"Found {_rows(data, conflicting, 'training')} whose copies have conflicting labels. "
             "Kept each text's commonest label, or on a tie each of them."
         )
-    return data.take(np.flatnonzero(kept))
+    return data.take(kept)
 
 
 def without_overlap(
     data: Labelled, name: str, other: Labelled, other_name: str, notes: list[str]
 ) -> Labelled:
     """Leave out the rows of `data` whose text also stands in `other`."""
-    shared = np.isin(fingerprints(data.texts), fingerprints(other.texts))
+    shared = np.isin(data.fingerprints, other.fingerprints)
     _refuse_if_all(shared, name, other_name)
     if shared.any():
         notes.append(f"Left out {_rows(data, shared, name)} also found in the {other_name} data.")
-    return data.take(np.flatnonzero(~shared))
+    return data.take(~shared)
 
 
 def check_apart(data: Labelled, given: Labelled, name: str, notes: list[str]) -> None:
     """Refuse a user's held-out file that is training data, and note the threads that they share."""
-    _refuse_if_all(np.isin(fingerprints(given.texts), fingerprints(data.texts)), name, "training")
+    _refuse_if_all(np.isin(given.fingerprints, data.fingerprints), name, "training")
     role = next((role for role in ("thread", "author") if role in data.context), None)
     if role and role in given.context:
         ours, theirs = (
@@ -122,7 +122,9 @@ def _refuse_if_all(shared: np.ndarray, name: str, other_name: str) -> None:
 
 
 def _below(counts: Counter[str], limit: int) -> str:
-    return ", ".join(f"{label!r} ({count})" for label, count in counts.items() if count < limit)
+    listed = [f"{label!r} ({count})" for label, count in counts.items() if count < limit]
+    more = f" and {len(listed) - _LISTED_LABELS} more" * (len(listed) > _LISTED_LABELS)
+    return ", ".join(listed[:_LISTED_LABELS]) + more
 
 
 def _rows(data: Labelled, chosen: np.ndarray, name: str) -> str:

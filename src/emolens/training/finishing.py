@@ -53,7 +53,7 @@ def data_fingerprint(splits: Splits) -> str:
         for values in (rows.texts, rows.labels, *rows.context.values()):
             for value in values:
                 digest.update(f"{value}\0".encode(errors="replace"))
-        digest.update(rows.targets.tobytes())
+        digest.update(np.ascontiguousarray(rows.targets).data)
     return digest.hexdigest()
 
 

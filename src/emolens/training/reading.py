@@ -47,15 +47,16 @@ def read_splits(
         )
         return _with_date_order(rows, day_first) if whole_threads else rows
 
-    rows = read(data, plain_names)
-    alike = same_names(rows.context_columns)
+    # Popped into the call, so that `split` can free these rows once it has copied them.
+    rows = [read(data, plain_names)]
+    columns = rows[0].context_columns
     return split(
-        rows,
+        rows.pop(),
         config,
-        validation=None if validation is None else read(validation, alike),
-        test=None if test is None else read(test, alike),
+        validation=None if validation is None else read(validation, same_names(columns)),
+        test=None if test is None else read(test, same_names(columns)),
         whole_threads=whole_threads,
-        noticed=[role for role in rows.context_columns if role not in named],
+        noticed=[role for role in columns if role not in named],
     )
 
 

@@ -10,7 +10,6 @@ from emolens.errors import InputError
 from emolens.runtime.features import Rows
 from emolens.runtime.model import BUNDLED_MODELS, Model
 from emolens.tables.labelled import Labelled
-from emolens.text.fingerprints import fingerprints
 from emolens.training import checks
 from emolens.training.config import TrainConfig
 
@@ -52,7 +51,8 @@ def split(
     `noticed` lists the roles whose columns were found by their names rather than given.
     """
     notes: list[str] = []
-    whole = data
+    # Only its context is needed. With many labels, a further copy of the targets takes gigabytes.
+    whole = replace(data, targets=np.empty((len(data), 0), bool))
     data = checks.without_unusable(data, "training", notes)
     if not whole_threads:
         data = checks.without_duplicates(data, notes)
@@ -71,8 +71,8 @@ def split(
     if wanted:
         limited = [min(shares[name], _MOST_HELD_OUT / len(data)) for name in wanted]
         sides = _grouped_sides(data, whole, limited, config.seed, noticed, notes)
-        held_out |= {name: data.take(np.flatnonzero(sides == i)) for i, name in enumerate(wanted)}
-        data = data.take(np.flatnonzero(sides == len(wanted)))
+        held_out |= {name: data.take(sides == i) for i, name in enumerate(wanted)}
+        data = data.take(sides == len(wanted))
     if not all(map(len, [data, *held_out.values()])):
         raise InputError(
             "The rows fall into too few threads or authors to keep training, validation and test "
@@ -123,7 +123,7 @@ def _grouped_sides(
     Threads are traced in the `whole` data, since a row that was left out may join two others.
     A column that was only `noticed` is passed over if its groups are too few to split on.
     """
-    texts = np.unique(fingerprints(data.texts), return_inverse=True)[1]
+    texts = np.unique(data.fingerprints, return_inverse=True)[1]
     kept = np.isin(whole.row_numbers, data.row_numbers)
     for kind, role, all_groups in _groupings(whole):
         groups = np.unique(all_groups[kept], return_inverse=True)[1]
@@ -166,7 +166,7 @@ def _is_fair(sides: Rows, targets: np.ndarray, shares: list[float]) -> bool:
     """Whether each side is near its share, and training keeps every label."""
     ratios = np.bincount(sides, minlength=len(shares))[: len(shares)] / len(sides) / shares
     near = (ratios > 1 / _SHARE_LEEWAY) & (ratios < _SHARE_LEEWAY)
-    return bool(near.all() and targets[sides == len(shares)].any(axis=0).all())
+    return bool(near.all() and targets.any(axis=0, where=sides[:, None] == len(shares)).all())
 
 
 def _sides(targets: np.ndarray, groups: Rows, shares: list[float], seed: int) -> Rows:
@@ -174,15 +174,15 @@ def _sides(targets: np.ndarray, groups: Rows, shares: list[float], seed: int) ->
 
     Groups are stratified by the rarest label that they hold.
     """
-    by_rarity = np.argsort(targets.sum(axis=0), kind="stable")
-    rarest = np.where(targets.any(axis=1), targets[:, by_rarity].argmax(axis=1), len(by_rarity))
+    ranks = np.argsort(targets.sum(axis=0), kind="stable").argsort()
+    rarest = np.broadcast_to(ranks, targets.shape).min(axis=1, where=targets, initial=len(ranks))
     sizes = np.bincount(groups)
-    strata = np.full(len(sizes), len(by_rarity))
+    strata = np.full(len(sizes), len(ranks))
     np.minimum.at(strata, groups, rarest)
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
     sides = np.full(len(sizes), len(shares))
-    for stratum in np.unique(strata):
-        members = shuffled[strata[shuffled] == stratum]
+    by_stratum = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    for members in np.split(by_stratum, np.flatnonzero(np.diff(strata[by_stratum])) + 1):
         total = sizes[members].sum()
         for side, share in enumerate(shares):
             middles = sizes[members].cumsum() - sizes[members] / 2
