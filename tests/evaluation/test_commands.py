@@ -53,6 +53,7 @@ def test_a_report_never_replaces_an_input_or_survives_a_failure(run, word_model,
         before = target.read_bytes()
         status, _, error = run("evaluate", path, "--model", model, "--report", target)
         assert (status, "would overwrite" in error, target.read_bytes()) == (2, True, before)
+    assert "would overwrite" in run("explain", "joy", "--model", model, "--report", target)[2]
     assert run("evaluate", path, "--model", model, "--report", path.with_name("r.html"))[0] == 2
     assert not path.with_name("r.html").exists()
 

@@ -56,6 +56,11 @@ def test_the_scored_file_is_the_commands_and_nothing_is_kept(api, model, tmp_pat
     wait_until_empty(scratch)
 
 
+def test_blank_rows_are_reported(api):
+    _, lines = score(api, b"id,review\n1,I love it\n,\n2,I hate it\n", position=2)
+    assert lines[-1]["done"]["notes"] == ["Left out 1 row with nothing in any cell."]
+
+
 def test_a_workbook_comes_back_as_a_workbook(api, model):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["text"])

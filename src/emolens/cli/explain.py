@@ -7,7 +7,7 @@ import typer
 
 from emolens.cli import options
 from emolens.cli.console import print_json, printable, rich_console, say, show
-from emolens.files import written_aside
+from emolens.files import refuse_overwriting_input, written_aside
 
 if TYPE_CHECKING:
     from emolens.explanation.results import Explanation, Heatmap
@@ -31,8 +31,10 @@ def explain(
     loading: options.Loading,
 ) -> None:
     """Show which words count for and against a text's emotion."""
-    explanation = loading.load(model).explain(text, label=label)
+    loaded = loading.load(model)
+    explanation = loaded.explain(text, label=label)
     if report:
+        refuse_overwriting_input(report, loaded.folder.iterdir())
         with written_aside(report) as draft:
             draft.write_text(explanation.to_html(), "utf-8")
         say(f"Wrote {report}.")

@@ -90,7 +90,7 @@ function showResult(file, summary, parts) {
     .filter(([status]) => status !== "ok")
     .map(([status, count]) => `${rows(count)} ${WITHOUT_LABEL[status]}`);
   const unlabelled = skipped.length ? [`No label for ${skipped.join(", ")}.`] : [];
-  say([`Scored ${rows(summary.rows)} of ${file.name}.`, ...unlabelled, ...summary.notes].join(" "));
+  say([`Scored ${rows(summary.rows)} of ${file.name}.`, ...unlabelled, ...summary.notes.map(forThisPage)].join(" "));
   byId("breakdown").replaceChildren(
     ...Object.entries(summary.labels)
       .sort((a, b) => b[1] - a[1])

@@ -107,9 +107,11 @@ def router(service: Service) -> APIRouter:
             report(0, 0)
             with upload.table() as table:
                 column = _column_at(table, position)
-                return score_table(
+                scored = score_table(
                     model, table, output, text_column=column, prefix=prefix, progress=report
                 )
+            scored.notes[:0] = map(upload.without_path, table.reading_notes())
+            return scored
 
         job = upload.job = service.tables.run(score)
         job.add_done_callback(lambda _: updates.put_nowait(None))
