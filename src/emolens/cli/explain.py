@@ -7,7 +7,7 @@ import typer
 
 from emolens.cli import options
 from emolens.cli.console import print_json, printable, rich_console, say, show
-from emolens.files import written_aside
+from emolens.files import refuse_overwriting_input, written_aside
 
 if TYPE_CHECKING:
     from emolens.explanation.results import Explanation, Heatmap
@@ -17,6 +17,7 @@ _SHADES = " ░▒▓█"
 
 
 def explain(
+    *,
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The text to explain.")],
     label: Annotated[
         str | None,
@@ -27,17 +28,13 @@ def explain(
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")
     ] = None,
     model: options.Model = "default",
-    label_set: options.LabelSet = None,
-    language: options.Language = "auto",
-    threads: options.Threads = None,
-    device: options.Device = "cpu",
+    loading: options.Loading,
 ) -> None:
     """Show which words count for and against a text's emotion."""
-    from emolens.runtime.model import load
-
-    loaded = load(model, label_set=label_set, threads=threads, device=device, language=language)
+    loaded = loading.load(model)
     explanation = loaded.explain(text, label=label)
     if report:
+        refuse_overwriting_input(report, loaded.folder.iterdir())
         with written_aside(report) as draft:
             draft.write_text(explanation.to_html(), "utf-8")
         say(f"Wrote {report}.")
