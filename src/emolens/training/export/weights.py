@@ -7,11 +7,10 @@ import numpy as np
 import onnx
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-# Smaller tensors are not worth their rounding error.
-_SMALLEST_ROUNDED = 8192
-# Without VNNI, x86 adds pairs of uint8 × int8 products in 16 bits: 7-bit weights cannot overflow.
-_MATRIX_LEVELS = 63
-_LEVELS = 127
+from emolens.training.export.integers import lookup, product, quantise, rounding_error
+from emolens.training.export.lookups import embedded_width, folded_product
+from emolens.training.export.recurrence import add_scan, suits_scan
+from emolens.training.export.rewriter import Rewriter
 
 
 def to_int8(model: onnx.ModelProto, mean_inputs: Mapping[str, np.ndarray]) -> None:
@@ -20,29 +19,21 @@ def to_int8(model: onnx.ModelProto, mean_inputs: Mapping[str, np.ndarray]) -> No
     Each token's activations get their own scale, so a text's scores never depend on its batch.
     `mean_inputs` holds each linear layer's typical input, by the layer's name.
     """
-    graph = _Rewriter(model)
-    transposed = {
-        node.output[0]: node.input[0] for node in graph.nodes if node.op_type == "Transpose"
-    }
+    graph = _Int8Rewriter(model, mean_inputs)
     for node in graph.nodes:
-        if node.op_type == "MatMul" and graph.is_large(transposed.get(node.input[1], "")):
-            graph.integer_product(node, transposed[node.input[1]], mean_inputs)
-        elif node.op_type == "Gather" and graph.is_large(node.input[0]):
-            graph.integer_lookup(node)
-        else:
-            graph.rewritten.append(node)
+        graph.rewrite(node)
     graph.commit()
     model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
 
 
 def to_float16(model: onnx.ModelProto) -> None:
     """Store large weights in half precision. A CPU widens them again as it loads the graph."""
-    graph = _Rewriter(model)
+    graph = Rewriter(model)
     for name in filter(graph.is_large, list(graph.weights)):
-        half = graph.constant(f"{name}.half", graph.array(name).astype(np.float16))
+        half = graph.constant(graph.array(name).astype(np.float16), f"{name}.half")
         del graph.weights[name]
         graph.add("Cast", [half], name, to=TensorProto.FLOAT)
-    graph.rewritten += graph.nodes
+    graph.built += graph.nodes
     graph.commit()
 
 
@@ -66,86 +57,48 @@ def read_weights(path: Path) -> dict[str, np.ndarray]:
     return weights
 
 
-def _rounded(matrix: np.ndarray, levels: int) -> tuple[np.ndarray, np.ndarray]:
-    """Integers within ±`levels`, and each row's scale [rows, 1]."""
-    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-12) / levels
-    return np.rint(matrix / scales).astype(np.int8), scales.astype(np.float32)
+class _Int8Rewriter(Rewriter):
+    def __init__(self, model: onnx.ModelProto, mean_inputs: Mapping[str, np.ndarray]) -> None:
+        super().__init__(model)
+        self._uncorrected = dict(mean_inputs)
+        self._quantised: dict[str, tuple[str, str]] = {}
 
+    def rewrite(self, node: NodeProto) -> None:
+        operator, inputs, result = node.op_type, node.input, node.output[0]
+        if operator == "MatMul":
+            self._product(node)
+        elif operator == "Gather" and self.is_large(inputs[0]):
+            self.add("Identity", [lookup(self, self.array(inputs[0]), *inputs)], result)
+        elif operator in ("GRU", "LSTM") and suits_scan(self, node):
+            add_scan(self, node)
+        else:
+            self.built.append(node)
 
-class _Rewriter:
-    def __init__(self, model: onnx.ModelProto) -> None:
-        self.graph = model.graph
-        self.nodes = list(self.graph.node)
-        self.weights = {tensor.name: tensor for tensor in self.graph.initializer}
-        self.rewritten: list[NodeProto] = []
-        self.quantised: set[str] = set()
+    def _product(self, node: NodeProto) -> None:
+        (source, other), result = node.input, node.output[0]
+        transposed = self.made_by("Transpose", other)
+        if transposed and self.is_large(name := transposed.input[0]):
+            if embedded_width(self, source) == self.weights[name].dims[1]:
+                self.add("Identity", [folded_product(self, source, self.array(name))], result)
+            else:
+                self._integer_product(source, name, result)
+        elif inner := self.made_by("MatMul", other):
+            # Linear attention, Q(KᵀV). A window is shorter than it is wide, so (QKᵀ)V is less work.
+            self.add(
+                "MatMul", [self.add("MatMul", [source, inner.input[0]]), inner.input[1]], result
+            )
+        else:
+            self.built.append(node)
 
-    def is_large(self, name: str) -> bool:
-        tensor = self.weights.get(name)
-        if tensor is None or tensor.data_type != TensorProto.FLOAT or len(tensor.dims) != 2:
-            return False
-        return min(tensor.dims) >= 32 and tensor.dims[0] * tensor.dims[1] >= _SMALLEST_ROUNDED
-
-    def array(self, name: str) -> np.ndarray:
-        return numpy_helper.to_array(self.weights[name])
-
-    def constant(self, name: str, values: np.ndarray) -> str:
-        self.weights[name] = numpy_helper.from_array(values, name)
-        return name
-
-    def add(self, operator: str, inputs: list[str], output: str, **attributes: object) -> str:
-        self.rewritten.append(helper.make_node(operator, inputs, [output], **attributes))  # type: ignore[arg-type]
-        return output
-
-    def integer_product(
-        self, node: NodeProto, weight: str, mean_inputs: Mapping[str, np.ndarray]
-    ) -> None:
-        source, result = node.input[0], node.output[0]
-        step = self.constant("activation_step", np.array(1 / _LEVELS, np.float32))
-        zero = self.constant("activation_zero", np.array(128, np.uint8))
-        peak, integers = f"{source}.peak", f"{source}.uint8"
-        if source not in self.quantised:
-            self.quantised.add(source)
-            self.add("ReduceMax", [self.add("Abs", [source], f"{source}.size")], peak, axes=[-1])
+    def _integer_product(self, source: str, name: str, result: str) -> None:
+        if source not in self._quantised:
+            peak = self.add("ReduceMax", [self.add("Abs", [source])], axes=[-1])
             # A row of zeros divides to NaN and rounds to anything; its peak makes it zero again.
-            unit = self.add("Div", [source, peak], f"{source}.unit")
-            self.add("QuantizeLinear", [unit, step, zero], integers)
-        values, scales = _rounded(self.array(weight), _MATRIX_LEVELS)
-        layer = weight.removesuffix(".weight")
-        if (
-            layer in mean_inputs
-            and f"{layer}.bias" in self.weights
-            and weight not in self.quantised
-        ):
+            self._quantised[source] = quantise(self, self.add("Div", [source, peak])), peak
+        integers, peak = self._quantised[source]
+        weight, layer = self.array(name), name.removesuffix(".weight")
+        if layer in self._uncorrected and (bias := f"{layer}.bias") in self.weights:
             # A few inputs are always large, so most of the rounding error is a constant shift.
-            shift = (self.array(weight) - values * scales) @ mean_inputs[layer]
-            self.constant(f"{layer}.bias", self.array(f"{layer}.bias") + shift)
-        self.quantised.add(weight)
-        columns = self.constant(f"{weight}.columns", values.T)
-        column_scales = self.constant(f"{weight}.column_scales", scales.ravel())
-        inputs = [integers, columns, step, column_scales, zero]
-        product = self.add(
-            "MatMulIntegerToFloat", inputs, f"{result}.unscaled", domain="com.microsoft"
-        )
-        self.add("Mul", [product, peak], result)
-
-    def integer_lookup(self, node: NodeProto) -> None:
-        (table, ids), result = node.input, node.output[0]
-        values, scales = _rounded(self.array(table), _LEVELS)
-        rows = self.add("Gather", [self.constant(f"{table}.rows", values), ids], f"{result}.int8")
-        row_scales = self.constant(f"{table}.row_scales", scales)
-        floats = self.add("Cast", [rows], f"{result}.float", to=TensorProto.FLOAT)
-        self.add("Mul", [floats, self.add("Gather", [row_scales, ids], f"{result}.scale")], result)
-
-    def commit(self) -> None:
-        """Replace the graph's contents with what its outputs still need."""
-        needed = {output.name for output in self.graph.output}
-        kept = []
-        for node in reversed(self.rewritten):
-            if needed.intersection(node.output):
-                needed.update(node.input)
-                kept.append(node)
-        weights = [tensor for name, tensor in self.weights.items() if name in needed]
-        del self.graph.node[:], self.graph.initializer[:]
-        self.graph.node.extend(reversed(kept))
-        self.graph.initializer.extend(weights)
+            shift = rounding_error(weight) @ self._uncorrected.pop(layer)
+            self.constant(self.array(bias) + shift, bias)
+        self.add("Mul", [product(self, integers, weight, name), peak], result)
