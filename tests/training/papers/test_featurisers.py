@@ -12,7 +12,7 @@ from emolens.runtime.featurisers.gated import Gate, GatedFeaturiser
 from emolens.runtime.featurisers.words import WordFeaturiser
 from emolens.tables.labelled import Labelled
 from emolens.text.cells import as_text
-from emolens.text.cleaning.cleaner import Cleaner
+from emolens.text.cleaning.cleaner import Cleaner, pieces
 from emolens.text.cleaning.lemmas import LemmaCleaner
 from emolens.text.cleaning.plain import all_words, content_words, standard_words
 from emolens.training.architectures.cbiga import category_weights
@@ -158,3 +158,8 @@ def test_saved_featuriser_gives_the_same_features(featuriser, tmp_path):
     loaded = type(featuriser).load(tmp_path, featuriser.save(tmp_path))
     np.testing.assert_equal(loaded.encode(TEXTS).tokens, featuriser.encode(TEXTS).tokens)
     assert len(loaded.encode([])) == 0
+
+
+@given(st.text("xXDdaoOTw", min_size=1, max_size=5))
+def test_a_run_of_letters_is_split_the_same_alone_as_before_a_stop(chunk):
+    assert list(pieces(chunk)) == list(pieces(f"{chunk},"))[:-1]

@@ -52,6 +52,9 @@ def pieces(chunk: str) -> Iterator[Word]:
 
     A word keeps its apostrophes, an emoticon becomes its emoji, and a repeated symbol comes once.
     """
+    if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():  # most chunks, but not "xD"
+        yield Word(chunk, 0, len(chunk), "word")
+        return
     start = end = 0  # of the word in hand
     for piece in PIECE.finditer(chunk):
         kind = piece.lastgroup

@@ -50,7 +50,7 @@ class LemmaCleaner(Cleaner):
             for word, tag in self._tagger.find_tags(words):
                 lemma = _NOT if word in _NEGATIONS else self._lemmatize(word, "en").lower()
                 if word not in STOP_WORDS and lemma not in STOP_WORDS:
-                    yield piece._replace(text=lemma, tag=tag.partition("|")[0])
+                    yield Word(lemma, piece.start, piece.end, tag.partition("|")[0])
 
     def _spelled_out(self, piece: Word) -> list[str]:
         """Emoticons, case, elongations, acronyms, contractions, digits and non-ASCII letters."""
@@ -65,6 +65,8 @@ class LemmaCleaner(Cleaner):
         return [word for word in letters if 0 < len(word) <= _LONGEST_WORD]
 
     def _shortened(self, word: str) -> str:
+        if word in self._known and word.isascii():
+            return word
         whole = PIECE.fullmatch(word)
         if whole is None or whole.lastgroup != "word":
             return word

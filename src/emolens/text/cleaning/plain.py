@@ -13,7 +13,8 @@ def all_words(chunk: str) -> Iterator[Word]:
     """Lower-case words with contractions written out, emoji, "!" and "?"."""
     for piece in pieces(chunk):
         if piece.tag == "word":
-            yield from (piece._replace(text=word) for word in expanded(piece.text.lower()))
+            for word in expanded(piece.text.lower()):
+                yield Word(word, piece.start, piece.end, "word")
         elif piece.text in _EXCLAMATIONS or unicodedata.category(piece.text) == "So":
             yield piece
 
