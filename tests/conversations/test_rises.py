@@ -74,3 +74,9 @@ def test_a_busy_timeline_that_always_wobbles_alerts_only_beyond_its_wobble():
     assert spans(shares, posts=50_000) == []
     shares[40] = 0.2
     assert spans(shares, posts=50_000) == [(40, 41)]
+
+
+def test_steps_that_are_large_by_chance_do_not_hide_a_spike():
+    hits = np.tile([2, 6], 15)  # scattered no more than chance makes it, but never level
+    hits[20] = 16
+    assert [rise.start for rise in find_rises(np.column_stack([hits, 200 - hits]), [0])] == [20]

@@ -98,11 +98,22 @@ def _dispersion(hits: Indices, posts: Indices) -> float:
     highest = ((angles - np.median(angles)) * np.sqrt(posts)).argmax()
     angles, posts = np.delete(angles, highest), np.delete(posts, highest)
     steps = np.sort(np.diff(angles) ** 2 / (1 / posts[1:] + 1 / posts[:-1]))
-    if len(steps) < 10:
+    if len(steps) < 10 or not _is_scattered(angles, posts):
         return 1
     # 0.4377 is the mean of the lower four fifths of a squared normal variable.
     estimate = steps[: round(0.8 * len(steps))].mean() / 0.4377
     return float(estimate) if np.log(max(estimate, 1)) > 4.5 / np.sqrt(len(steps)) else 1
+
+
+def _is_scattered(angles: np.ndarray, posts: Indices) -> bool:
+    """A chi-squared test at 0.1%, by Wilson and Hilferty's cube root.
+
+    Spikes would fool it, but chance fools it far less often than it does the steps.
+    """
+    freedom = len(angles) - 1
+    variance = (posts * (angles - np.average(angles, weights=posts)) ** 2).sum() / freedom
+    spread = 2 / (9 * freedom)
+    return bool(np.cbrt(variance) > 1 - spread + 3.09 * np.sqrt(spread))
 
 
 def _stretches(series: _Series, offset: int, size: int, allowance: float) -> Iterator[Rise]:
@@ -165,16 +176,22 @@ def _single_periods(every_series: list[_Series], allowance: float) -> Iterator[R
     every_series = [series for series in every_series if series.hits.any()]
     weights = [1 / max(each.hits.sum() / each.posts.sum(), _RARE_SHARE) for each in every_series]
     levels, costs = [np.array([np.inf])], [np.array([np.inf])]
+    observed = []
     for series, weight in zip(every_series, weights, strict=True):
-        for posts, periods in zip(*np.unique(series.posts, return_counts=True), strict=True):
-            chance = chances(*series.margins(posts))[1][::-1]
-            levels.append(chance.cumsum() / weight)
-            costs.append(chance * periods)
+        own = np.empty(len(series.posts))
+        for posts in np.unique(series.posts):
+            alike = series.posts == posts
+            first, chance = chances(*series.margins(posts))
+            tails = np.append(chance[::-1].cumsum()[::-1], 0) / weight
+            levels.append(tails[:-1])
+            costs.append(chance * alike.sum())
+            hits = np.rint(series.hits[alike] / series.dispersion).astype(np.intp)
+            own[alike] = tails.take(hits - first, mode="clip")
+        observed.append(own)
     level, cost = np.concatenate(levels), np.concatenate(costs)
     order = np.argsort(level)
     too_high = level[order][cost[order].cumsum() > allowance][0] * (1 - 1e-9)
-    for series, weight in zip(every_series, weights, strict=True):
-        for period in np.flatnonzero(series.hits).tolist():
-            rise = series.rise(period, period + 1)
-            if rise and rise.p_value / weight < too_high:
+    for series, own in zip(every_series, observed, strict=True):
+        for period in np.flatnonzero(own < too_high).tolist():
+            if rise := series.rise(period, period + 1):
                 yield rise
