@@ -1,6 +1,6 @@
 """How well `emolens trends` alerts, and what a million scored posts cost it.
 
-python benchmarks/trends.py alerts [--runs 4000]
+python benchmarks/trends.py alerts [--runs 4000] [--mix NAME ...] [--swing 3] [--seed N]
 python benchmarks/trends.py scale [--posts 1000000]
 """
 
@@ -16,44 +16,58 @@ from pathlib import Path
 import numpy as np
 
 from emolens.conversations.trends.counting import share_with_interval
+from emolens.conversations.trends.posts import CSV_BATCH_ROWS
 from emolens.conversations.trends.rises import find_rises
 from emolens.runtime.results import column_names
 
 LABELS = ["anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral"]
-# The shares of the six emotions; the rest is neutral. Anger is the one that spikes.
+# The shares of the emotions; the rest is neutral. The first is the one that spikes.
 MIXES = {
     "support queue": [0.02, 0.01, 0.02, 0.20, 0.05, 0.04],
     "anger and joy only": [0.02, 0, 0, 0.10, 0, 0],
     "all six at 2%": [0.02] * 6,
+    # The alerts were tuned on those above, and on none of these.
+    "dialogue": [0.02, 0.027, 0.11, 0.17, 0.07, 0.12],
+    "reviews": [0.02, 0.004, 0.008, 0.45, 0.03, 0.015],
+    "two labels": [0.02],
+    "28 labels": [
+        *[0.02, 0.095, 0.052, 0.036, 0.049, 0.06, 0.022, 0.029, 0.041, 0.013, 0.024, 0.038, 0.013],
+        *[0.006, 0.016, 0.012, 0.048, 0.001, 0.023, 0.035, 0.002, 0.022, 0.001, 0.016, 0.002],
+        *[0.009, 0.017],
+    ],  # as in GoEmotions
 }
 DAYS, POSTS_A_DAY, SPIKE = 30, 200, 0.10
 
 
-def simulate(mix: list[float], runs: int, seed: int) -> tuple[int, int]:
-    """In how many of `runs` months a spike is flagged, and how many steady ones stay quiet."""
+def simulate(mix: list[float], runs: int, seed: int, swing: float) -> tuple[int, int]:
+    """In how many of `runs` months a spike is flagged, and how many steady ones stay quiet.
+
+    Each day's volume is up to `swing` times more or less than usual, but for that of the spike.
+    """
     random = np.random.default_rng(seed)
     steady = np.array([*mix, 1 - sum(mix)])
-    spiked = steady + (SPIKE - mix[0]) * np.array([1, 0, 0, 0, 0, 0, -1])
+    spiked = np.array([SPIKE, *mix[1:], 1 - SPIKE - sum(mix[1:])])
+    watched = range(len(mix))
     flagged = quiet = 0
     for _ in range(runs):
-        counts = random.multinomial(POSTS_A_DAY, steady, DAYS)
-        quiet += not find_rises(counts, range(6))
+        volumes = np.rint(POSTS_A_DAY * swing ** random.uniform(-1, 1, DAYS)).astype(int)
+        counts = random.multinomial(volumes, steady)
+        quiet += not find_rises(counts, watched)
         day = random.integers(DAYS)
         counts[day] = random.multinomial(POSTS_A_DAY, spiked)
-        flagged += any(
-            (rise.label, rise.start) == (0, day) for rise in find_rises(counts, range(6))
-        )
+        flagged += any((rise.label, rise.start) == (0, day) for rise in find_rises(counts, watched))
     return flagged, quiet
 
 
-def alerts(runs: int) -> None:
-    print(f"{runs:,} months of {POSTS_A_DAY} posts a day, with 95% intervals")
-    for name, mix in MIXES.items():
+def alerts(names: list[str], runs: int, seed: int, swing: float) -> None:
+    volume = f"{POSTS_A_DAY / swing:.0f} to {POSTS_A_DAY * swing:.0f}" if swing > 1 else POSTS_A_DAY
+    print(f"{runs:,} months of {volume} posts a day, with 95% intervals")
+    for name in names:
         flagged, quiet = (
             "{:.1%} ({:.1%} to {:.1%})".format(*share_with_interval(count, runs))
-            for count in simulate(mix, runs, seed=0)
+            for count in simulate(MIXES[name], runs, seed, swing)
         )
-        print(f"{name:20} spike flagged {flagged}   steady month quiet {quiet}")
+        print(f"{name:20} spike flagged {flagged}   steady month quiet {quiet}", flush=True)
 
 
 def write_posts(path: Path, size: int) -> None:
@@ -91,7 +105,7 @@ def measure(name: str, *arguments: str) -> float:
         raise SystemExit(f"{name} failed")
     seconds = usage.ru_utime + usage.ru_stime
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{name:34} {seconds:5.1f} CPU seconds {megabytes:6.0f} MB")
+    print(f"{name:36} {seconds:5.1f} CPU seconds {megabytes:6.0f} MB")
     return seconds
 
 
@@ -106,6 +120,9 @@ def scale(size: int) -> None:
         readings = {
             "csv.reader, keeping nothing": bare,
             "emolens's reader, keeping nothing": opening + "for batch in table.batches(): pass",
+            "the same, in trends's small batches": (
+                f"{opening}for batch in table.batches({CSV_BATCH_ROWS}): pass"
+            ),
         }
         seconds = {name: measure(name, "-c", code) for name, code in readings.items()}
         command = ["trends", str(path), "--by", "product", "--report", f"{folder}/mood.html"]
@@ -119,10 +136,13 @@ if __name__ == "__main__":
     parser.add_argument("task", choices=["alerts", "scale", "write"])
     parser.add_argument("file", nargs="?", type=Path, default=Path("scored.csv"))
     parser.add_argument("--runs", type=int, default=4000)
+    parser.add_argument("--mix", nargs="+", choices=MIXES, default=list(MIXES))
+    parser.add_argument("--swing", type=float, default=1, help="how many times the volume varies")
+    parser.add_argument("--seed", type=int, default=2025)
     parser.add_argument("--posts", type=int, default=1_000_000)
     options = parser.parse_intermixed_args()
     if options.task == "alerts":
-        alerts(options.runs)
+        alerts(options.mix, options.runs, options.seed, options.swing)
     elif options.task == "scale":
         scale(options.posts)
     else:

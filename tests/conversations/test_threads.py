@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from emolens.conversations.compact import Packed
 from emolens.conversations.edges import EDGE_KINDS
 from emolens.conversations.threads import build_conversations
 from emolens.errors import InputError
@@ -145,3 +146,17 @@ def test_row_order_changes_nothing_and_edges_point_forward(rows, roles, random):
         return content, [array.tolist() for array in arrays], posts.assumed
 
     assert outline(rows) == outline(random.sample(rows, len(rows)))
+
+
+@pytest.mark.parametrize("first", [7, 2**63 - 2, 10**30])
+def test_whole_ids_of_any_size_stay_apart(first):
+    ids = [str(first + step) for step in range(3)]
+    assert build("abc", id=ids, parent=["", ids[0], ids[1]]).parent.tolist() == [-1, 0, 1]
+
+
+@given(st.lists(st.lists(st.text("a\0😡", max_size=3) | st.none() | st.integers(), max_size=3)))
+def test_packed_cells_come_back_as_they_were(batches):
+    column = Packed()
+    for cells in batches:
+        column.extend(cells)
+    assert list(column.unpack()) == [cell for cells in batches for cell in cells]

@@ -248,3 +248,9 @@ def test_a_column_of_yes_and_no_holds_no_people():
     frame = pl.DataFrame({"Member": ["Yes"], "text": ["Yes, good"], "pred_label": ["joy"]})
     (group,) = emolens.trends(frame, by="Member").groups["Member"]
     assert (group.name, group.shares["joy"].examples[0].text) == ("Yes", "Yes, good")
+
+
+def test_what_the_reader_left_out_is_among_the_notes(save):
+    path = save(month())
+    path.write_text("Forum export\n" + path.read_text("utf-8"), "utf-8")
+    assert "Row 2 is the header; what stands above it was left out." in emolens.trends(path).notes

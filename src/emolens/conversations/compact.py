@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,29 @@ class Texts(Sequence[str]):
 
     def __getitem__(self, row: Any) -> Any:
         return self._bytes[self._ends[row] : self._ends[row + 1]].decode("utf-8", "surrogatepass")
+
+
+class Packed:
+    """Cells that are wanted only once the table is read, with each batch's strings joined.
+
+    Keeping some of a batch's strings would scatter the next batch over the gaps between them,
+    which slows both the reader and every later pass over them.
+    """
+
+    def __init__(self) -> None:
+        self._batches: list[str | list[Any]] = []
+
+    def extend(self, cells: list[Any]) -> None:
+        try:
+            joined = "\0".join(cells)
+        except TypeError:
+            self._batches.append(cells)
+        else:
+            self._batches.append(joined if joined.count("\0") == len(cells) - 1 else cells)
+
+    def unpack(self) -> tuple[Any, ...]:
+        parts = (each.split("\0") if isinstance(each, str) else each for each in self._batches)
+        return tuple(chain.from_iterable(parts))
 
 
 def _strings(cells: list[Any]) -> list[str]:

@@ -70,12 +70,13 @@ def match_ids(ids: Sequence[str], parents: Sequence[str]) -> tuple[Indices, Indi
 
 def _whole_numbers(keys: Sequence[str]) -> Indices | None:
     """The keys as integers, which are much quicker to match, if each is one or is empty."""
-    try:
-        if (digits := "".join(keys)) and not (digits.isascii() and digits.isdigit()):
-            return None
-        return np.fromiter([int(key) if key else -1 for key in keys], np.intp, len(keys))
-    except (OverflowError, ValueError):
+    if (digits := "".join(keys)) and not (digits.isascii() and digits.encode().isdigit()):
         return None
+    # The zero makes a number of an empty key too. Numbers that are too large stop at the limit.
+    numbers = np.fromstring(" 0".join(["", *keys]), np.intp, len(keys), sep=" ")
+    if (numbers == np.iinfo(np.intp).max).any():
+        return None
+    return np.where(np.fromiter(map(bool, keys), bool, len(keys)), numbers, -1)
 
 
 def _as_key(cell: object) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emolens.conversations.compact import Repeating, Texts
+from emolens.conversations.compact import Packed, Repeating, Texts
 from emolens.conversations.keys import Indices, encode
 from emolens.conversations.roles import clock_column, guess_roles, people_columns
 from emolens.conversations.threads import Conversations, build_conversations
@@ -17,6 +17,7 @@ from emolens.errors import InputError
 from emolens.tables import Table, cell_text, detect_text_column
 from emolens.tables.columns import name_key
 from emolens.tables.context import context_roles
+from emolens.tables.delimited import DelimitedTable
 from emolens.tables.table import BATCH_ROWS
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 Progress = Callable[[int, float], None]
 
 _MOST_LABELS = 200
+# So few rows stay in the processor's cache, and are gone before the garbage collector looks.
+CSV_BATCH_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -170,21 +173,15 @@ def _load(
     compact: dict[int, Texts | Repeating] = {i: Repeating() for i in repeating if i is not None}
     if text is not None:
         compact[text] = Texts()
-    # The garbage collector skips tuples of strings, but would walk growing lists again and again.
-    plain: dict[int, list[tuple[Any, ...]]] = {i: [] for i in others if i is not None}
+    packed = {i: Packed() for i in others if i is not None}
     size = 0
-    for batch in table.batches():
+    for batch in table.batches(CSV_BATCH_ROWS if isinstance(table, DelimitedTable) else BATCH_ROWS):
         size += len(batch.rows)
-        for index, column in compact.items():
+        for index, column in chain(compact.items(), packed.items()):
             column.extend(batch.columns[index])
-        for index, chunks in plain.items():
-            chunks.append(tuple(batch.columns[index]))
         if progress:
             progress(size, batch.fraction_read)
-    cells: dict[int | None, Sequence[Any]] = dict(compact.items())
-    for index, chunks in plain.items():
-        cells[index] = tuple(chain.from_iterable(chunks))
-    return cells, size
+    return {**compact, **{index: column.unpack() for index, column in packed.items()}}, size
 
 
 def _predict(
@@ -254,7 +251,7 @@ def _numbers(cells: Sequence[Any]) -> np.ndarray:
             return 0
 
     try:
-        values = np.array([float(cell or 0) for cell in cells])
+        values = np.fromiter((float(cell or 0) for cell in cells), float, len(cells))
     except (TypeError, ValueError):
         values = np.fromiter(map(number, cells), float, len(cells))
     return np.nan_to_num(values)
