@@ -33,10 +33,11 @@ def cbiga(**settings):
 NETWORKS = {
     "lstm": (lambda: baseline("lstm"), [], 1),
     "gru": (lambda: baseline("gru", embedding=48, units=64), [], 1),
-    "cnn-lstm": (lambda: baseline("lstm", convolution=True), [], 0),
+    "cnn-lstm": (lambda: baseline("lstm", convolution=True), [], 1),
+    "narrow lstm": (lambda: baseline("lstm", units=32), [], 0),
     "bilstm": (lambda: baseline("lstm", bidirectional=True), [], 2),
     "bigru-attention": (lambda: BiGruNetwork(WORDS, LABELS, BiGruAttention()), ["weights"], 2),
-    "cbiga": (cbiga, ["weights", "tags"], 0),
+    "cbiga": (cbiga, ["weights", "tags"], 2),
     "cbiga without convolution": (lambda: cbiga(convolution=False), ["weights", "tags"], 2),
 }
 

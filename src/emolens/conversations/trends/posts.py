@@ -181,7 +181,8 @@ def _load(
             column.extend(batch.columns[index])
         if progress:
             progress(size, batch.fraction_read)
-    return {**compact, **{index: column.unpack() for index, column in packed.items()}}, size
+    unpacked = ((index, column.unpack()) for index, column in packed.items())
+    return dict([*compact.items(), *unpacked]), size
 
 
 def _predict(

@@ -39,7 +39,7 @@ class LemmaCleaner(Cleaner):
         super().__init__(self._lemmas, _with_antonyms)
         self._lemmatize, self._tagger = lemmatize, parser
         # Both load on first use, which would not be safe between threads.
-        self._known = frozenset(lexicon.keys())
+        self._known: dict[str, str] = dict(lexicon.items())
         lemmatize("words", "en")
 
     def _lemmas(self, chunk: str) -> Iterator[Word]:
@@ -47,7 +47,8 @@ class LemmaCleaner(Cleaner):
             words = self._spelled_out(piece)
             if not words and piece.tag == "symbol" and piece.text in ".,;:!?":
                 yield piece._replace(text=_PAUSE)
-            for word, tag in self._tagger.find_tags(words):
+            for word in words:
+                tag = self._known.get(word) or self._tagger.find_tags([word])[0][1]
                 lemma = _NOT if word in _NEGATIONS else self._lemmatize(word, "en").lower()
                 if word not in STOP_WORDS and lemma not in STOP_WORDS:
                     yield Word(lemma, piece.start, piece.end, tag.partition("|")[0])

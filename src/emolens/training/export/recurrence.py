@@ -1,29 +1,35 @@
-"""A GRU or LSTM over embeddings, as a loop of lookups and integer products.
+"""A GRU or LSTM as a loop of integer products.
 
 ONNX Runtime's own GRU and LSTM run in floats, and its integer LSTM takes a scale from the batch.
 A state lies within ±1, so one fixed scale serves every text.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper
 
 from emolens.training.export.integers import product, quantise
-from emolens.training.export.lookups import embedded_width, folded_product
 from emolens.training.export.rewriter import Builder, Rewriter, attributes
 
-# With fewer, the loop's own cost outweighs what it saves.
 _FEWEST_UNITS = 64
 
-
-def suits_scan(graph: Rewriter, node: NodeProto) -> bool:
-    is_wide = attributes(node)["hidden_size"] >= _FEWEST_UNITS
-    return is_wide and embedded_width(graph, node.input[0]) > 0
+# Puts the layer's input through a weight [units, inputs], and names the result.
+Project = Callable[[np.ndarray], str]
 
 
-def add_scan(graph: Rewriter, node: NodeProto) -> None:
+def repays_scan(graph: Rewriter, node: NodeProto) -> bool:
+    """A loop has its own cost, which a narrow layer, or one after a transformer, cannot repay."""
+    has_transformer = any(each.op_type == "LayerNormalization" for each in graph.built)
+    return attributes(node)["hidden_size"] >= _FEWEST_UNITS and not has_transformer
+
+
+def add_scan(graph: Rewriter, node: NodeProto, project: Project) -> None:
     """Stand in for the first output of `node`: the states [length, directions, batch, units]."""
     directions = range(len(graph.value(node.input[1])))
-    states = graph.add("Concat", [_direction(graph, node, way) for way in directions], axis=2)
+    states = graph.add(
+        "Concat", [_direction(graph, node, project, way) for way in directions], axis=2
+    )
     # ONNX Runtime cancels these two against the steps that put the directions side by side.
     shape = graph.constant(np.array([0, 0, len(directions), -1]))
     graph.add(
@@ -31,13 +37,12 @@ def add_scan(graph: Rewriter, node: NodeProto) -> None:
     )
 
 
-def _direction(graph: Rewriter, node: NodeProto, backward: int) -> str:
-    source, *parameters = node.input[:4]
+def _direction(graph: Rewriter, node: NodeProto, project: Project, backward: int) -> str:
     units = attributes(node)["hidden_size"]
-    reading, recurrent, biases = (graph.value(name)[backward] for name in parameters)
+    reading, recurrent, biases = (graph.value(name)[backward] for name in node.input[1:4])
     reading, recurrent = (each.reshape(-1, units, each.shape[1]) for each in (reading, recurrent))
     reading_bias, recurrent_bias = biases.reshape(2, -1, units)
-    inputs = [folded_product(graph, source, weight) for weight in reading]
+    inputs = list(map(project, reading))
     bias = reading_bias + recurrent_bias
     if node.op_type == "GRU":  # its reset gate scales only one of the candidate's biases
         inputs[2] = graph.add("Add", [inputs[2], graph.constant(reading_bias[2])])

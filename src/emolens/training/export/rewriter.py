@@ -59,7 +59,8 @@ class Rewriter(Builder):
             return self.array(name)
         node = self.makers[name]
         inputs = {source: self.value(source) for source in node.input}
-        return np.asarray(ReferenceEvaluator(node).run([name], inputs)[0])
+        [found] = ReferenceEvaluator(node).run([name], inputs)
+        return np.asarray(found)
 
     def commit(self) -> None:
         """Replace the graph's contents with what its outputs still need."""

@@ -1,6 +1,7 @@
 """Stores a graph's weights in fewer bits, and reads them back."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from emolens.training.export.integers import lookup, product, quantise, rounding_error
 from emolens.training.export.lookups import embedded_width, folded_product
-from emolens.training.export.recurrence import add_scan, suits_scan
+from emolens.training.export.recurrence import add_scan, repays_scan
 from emolens.training.export.rewriter import Rewriter
 
 
@@ -69,8 +70,8 @@ class _Int8Rewriter(Rewriter):
             self._product(node)
         elif operator == "Gather" and self.is_large(inputs[0]):
             self.add("Identity", [lookup(self, self.array(inputs[0]), *inputs)], result)
-        elif operator in ("GRU", "LSTM") and suits_scan(self, node):
-            add_scan(self, node)
+        elif operator in ("GRU", "LSTM") and repays_scan(self, node):
+            add_scan(self, node, partial(self._linear, inputs[0]))
         else:
             self.built.append(node)
 
@@ -78,10 +79,7 @@ class _Int8Rewriter(Rewriter):
         (source, other), result = node.input, node.output[0]
         transposed = self.made_by("Transpose", other)
         if transposed and self.is_large(name := transposed.input[0]):
-            if embedded_width(self, source) == self.weights[name].dims[1]:
-                self.add("Identity", [folded_product(self, source, self.array(name))], result)
-            else:
-                self._integer_product(source, name, result)
+            self.add("Identity", [self._linear(source, self.array(name), name)], result)
         elif inner := self.made_by("MatMul", other):
             # Linear attention, Q(KᵀV). A window is shorter than it is wide, so (QKᵀ)V is less work.
             self.add(
@@ -90,15 +88,19 @@ class _Int8Rewriter(Rewriter):
         else:
             self.built.append(node)
 
-    def _integer_product(self, source: str, name: str, result: str) -> None:
+    def _linear(self, source: str, weight: np.ndarray, name: str = "") -> str:
+        """`source` through `weight` [outputs, inputs], whose `name` is PyTorch's if it has one."""
+        if embedded_width(self, source) == weight.shape[1]:
+            return folded_product(self, source, weight)
         if source not in self._quantised:
             peak = self.add("ReduceMax", [self.add("Abs", [source])], axes=[-1])
             # A row of zeros divides to NaN and rounds to anything; its peak makes it zero again.
             self._quantised[source] = quantise(self, self.add("Div", [source, peak])), peak
         integers, peak = self._quantised[source]
-        weight, layer = self.array(name), name.removesuffix(".weight")
+        layer = name.removesuffix(".weight")
         if layer in self._uncorrected and (bias := f"{layer}.bias") in self.weights:
             # A few inputs are always large, so most of the rounding error is a constant shift.
             shift = rounding_error(weight) @ self._uncorrected.pop(layer)
             self.constant(self.array(bias) + shift, bias)
-        self.add("Mul", [product(self, integers, weight, name), peak], result)
+        name = name or f"{source}/weight{len(self.built)}"
+        return self.add("Mul", [product(self, integers, weight, name), peak])
