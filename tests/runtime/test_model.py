@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 
 import emolens
 from emolens.errors import InputError, ModelError
-from emolens.runtime.cuda import half_precision
 from emolens.runtime.engine import onnxruntime
 from emolens.runtime.graph import Graph
+from emolens.runtime.half_precision import half_precision
 from emolens.text.cells import MAX_CHARACTERS, as_text
 from emolens.text.normalise import PIECE
 
