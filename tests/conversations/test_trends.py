@@ -254,3 +254,16 @@ def test_what_the_reader_left_out_is_among_the_notes(save):
     path = save(month())
     path.write_text("Forum export\n" + path.read_text("utf-8"), "utf-8")
     assert "Row 2 is the header; what stands above it was left out." in emolens.trends(path).notes
+
+
+def test_groups_join_across_case_and_spacing_but_threads_do_not(save):
+    spellings = ["Café app", "Café app", "CAFÉ  APP", "Cafe\u0301 app", "billing", ""]
+    rows = [
+        {"thread": "aA"[row % 2], "product": name, "text": "hello", "pred_label": "joy"}
+        for row, name in enumerate(spellings)
+    ]
+    found = emolens.trends(save(rows), by=["product", "thread"])
+    sizes = {column: {g.name: g.posts for g in groups} for column, groups in found.groups.items()}
+    assert sizes["product"].items() >= {"Café app": 4, "billing": 1}.items()
+    assert sizes["thread"] == {"a": 3, "A": 3}
+    assert "Values of product that differ only in case or spacing count as one." in found.notes

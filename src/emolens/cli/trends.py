@@ -81,8 +81,6 @@ def trends(
             prefix=prefix,
             progress=progress,
         )
-    for note in table.reading_notes():
-        say(note)
     if report:
         found.save_report(report)
     if as_json:

@@ -99,7 +99,12 @@ def trends(
     has_threads = conversations.threaded and conversations.place.any()
     # Without threads the posts' order plays no part, so what was assumed of it does not matter.
     assumed = conversations.assumed if conversations.threaded else (times.assumed if times else {})
-    notes = [*table.notes, *labelling.notes, *describe_assumptions(assumed)]
+    notes = [*table.reading_notes(), *labelling.notes, *describe_assumptions(assumed)]
+    notes += [
+        f"Values of {each.column} that differ only in case or spacing count as one."
+        for each in posts.groupings
+        if each.respelled
+    ]
     if not periods:
         notes.append("No times were found, so there is no timeline. Name them with --time-column.")
     if has_threads and not heated:

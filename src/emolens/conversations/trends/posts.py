@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from emolens.tables import Table, cell_text, detect_text_column
 from emolens.tables.columns import name_key
 from emolens.tables.context import context_roles
 from emolens.tables.delimited import DelimitedTable
+from emolens.tables.label_cells import label_key
 from emolens.tables.table import BATCH_ROWS
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Grouping:
     group: Indices
     names: list[str]
     holds_people: bool
+    respelled: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,12 +115,21 @@ def read_posts(
         labelling = _own_labels(table, prefix, *(cells.get(index) for index in scored))
 
     others = [encode(cells[index])[1] for index in people - {roles.get("author")}]
+    groupings = [
+        Grouping(table.columns[i].strip(), *encode(cells[i]), i in people) for i in grouped
+    ]
+    # Ids and people's names may well differ only in case.
+    exact = {*roles.values(), *people}
+    groupings = [
+        each if index in exact else _with_one_spelling(each)
+        for index, each in zip(grouped, groupings, strict=True)
+    ]
     used = {"text": text, **roles, "clock": clock, "label": scored[0] if scored else None}
     return Posts(
         texts,
         labelling,
         conversations,
-        [Grouping(table.columns[i].strip(), *encode(cells[i]), i in people) for i in grouped],
+        groupings,
         list(chain(conversations.author_names, *others)),
         {role: table.columns[index].strip() for role, index in used.items() if index is not None},
     )
@@ -160,6 +171,17 @@ def _by_column(table: Table, name: str | int, roles: Mapping[str, int]) -> int:
     if name in roles and name_key(str(name)) not in map(name_key, table.columns):
         return roles[str(name)]
     return table.find_column(name)
+
+
+def _with_one_spelling(grouping: Grouping) -> Grouping:
+    """Join "Billing" and "billing" under the commoner spelling."""
+    keys = list(map(label_key, grouping.names))
+    if len(set(keys)) == len(keys):
+        return grouping
+    sizes = np.bincount(grouping.group + 1, minlength=len(keys) + 1)[1:]
+    spelling = {keys[i]: grouping.names[i] for i in np.argsort(sizes, kind="stable")}
+    joined, names = encode([spelling[key] for key in keys])
+    return replace(grouping, group=np.r_[joined, -1][grouping.group], names=names, respelled=True)
 
 
 def _load(
