@@ -206,9 +206,17 @@ def test_cuda_fails_clearly_where_there_is_none():
         emolens.load(device="cuda")
 
 
+def test_a_failure_on_the_gpu_does_not_blame_the_folder(model):
+    graph = Graph(model.folder / "model.onnx")
+    assert graph.outputs == ["logits"]  # opens it, on the CPU
+    graph.device = "cuda"
+    with pytest.raises(ModelError, match=r"GPU could not run the model .*ids"):
+        graph.run({"ids": np.zeros(3, np.int32)}, ["logits"])
+
+
 def test_the_half_precision_graph_agrees_with_the_stored_one(model, tmp_path):
     half = half_precision(model.folder / "model.onnx")
-    assert not {"MatMulIntegerToFloat", "QuantizeLinear"} & {
+    assert not {"MatMulIntegerToFloat", "QuantizeLinear", "Conv"} & {
         node.op_type for node in half.graph.node
     }
     (tmp_path / "half.onnx").write_bytes(half.SerializeToString())

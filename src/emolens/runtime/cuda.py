@@ -37,3 +37,11 @@ def cuda_session(path: Path, options: Any) -> onnxruntime.InferenceSession:
         )
     session.disable_fallback()
     return session
+
+
+def gpu_failure(error: Exception) -> ModelError:
+    cause = str(error).strip().splitlines()[0].rpartition("]")[2].strip()
+    return ModelError(
+        f"The GPU could not run the model ({cause}). It may be out of memory: free some, use "
+        'fewer threads, or use device="cpu".'
+    )

@@ -71,6 +71,10 @@ class Graph:
         try:
             return session.run(outputs, inputs)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
+            if self.device == "cuda":
+                from emolens.runtime.cuda import gpu_failure
+
+                raise gpu_failure(error) from error
             raise damaged(self.path, error) from error
 
     def start(
