@@ -44,7 +44,13 @@ def on_ray(folder: Path) -> float:
         scored = rows.map_batches(Predictor("text"), batch_format="pyarrow")
         scored.write_parquet(str(folder / f"ray-{name}"))
 
-    os.environ |= {"RAY_USAGE_STATS_ENABLED": "0"}
+    # Keep Ray off the network: without this file it asks cloud metadata addresses where it runs.
+    (folder / "ray_bootstrap_config.yaml").write_text("{}")
+    os.environ |= {
+        "HOME": str(folder),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
     with ray.init(num_cpus=available_cpus(), include_dashboard=False, _node_ip_address="127.0.0.1"):
         job("small")
         return seconds(lambda: job("large"))
