@@ -23,11 +23,6 @@ class Linear(nn.Module):
     terms: Tensor
     bias: Tensor
 
-    def assign(self, coefficients: np.ndarray, bias: np.ndarray) -> None:
-        """`coefficients` is [labels, terms]."""
-        self.register_buffer("terms", torch.tensor(coefficients.T.copy(), dtype=torch.float32))
-        self.register_buffer("bias", torch.tensor(bias, dtype=torch.float32))
-
     def forward(
         self, ids: Tensor, weights: Tensor, mask: Tensor | None = None
     ) -> dict[str, Tensor]:
@@ -89,18 +84,20 @@ class Baseline(Architecture):
         terms = csr_matrix((features.tokens["weights"], features.tokens["ids"], rows), shape, float)
         weights = job.repeats().astype(float)
         if (by_label := job.label_weights()) is not None:
-            weights *= np.where(
-                job.training.targets.any(1), (job.training.targets * by_label).max(1), 1
-            )
+            targets = job.training.targets
+            heaviest = np.broadcast_to(by_label, targets.shape).max(1, where=targets, initial=0)
+            weights *= np.where(targets.any(1), heaviest, 1)
         self.learn(model.network, terms, weights, job)
         return []
 
     def learn(self, network: Any, terms: csr_matrix, weights: np.ndarray, job: Job) -> None:
         """One classifier for each label against the rest."""
-        fitted = [self.separate(terms, column, weights) for column in job.training.targets.T]
-        network.assign(
-            np.stack([line[0] for line in fitted]), np.array([line[1] for line in fitted])
-        )
+        labels = len(job.training.labels)
+        table, bias = np.empty((terms.shape[1], labels), np.float32), np.empty(labels, np.float32)
+        for label, holds in enumerate(job.training.targets.T):
+            table[:, label], bias[label] = self.separate(terms, holds, weights)
+        network.register_buffer("terms", torch.from_numpy(table))
+        network.register_buffer("bias", torch.from_numpy(bias))
 
     def separate(
         self, terms: csr_matrix, holds: np.ndarray, weights: np.ndarray
