@@ -26,9 +26,11 @@ class Classifier(nn.Module):
         self.hidden = nn.Linear(2 * encoder.width, hidden) if hidden else None
         self.dropout = nn.Dropout(0.0)
         self.output = nn.Linear(hidden or encoder.width, outputs)
+        self.word_pairs: nn.Module | None = None  # may be added once the rest is trained
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> dict[str, Tensor]:
-        return {"logits": self.output(self.dropout(self.vector(ids, mask)))}
+        logits = self.output(self.dropout(self.vector(ids, mask)))
+        return {"logits": logits + self.word_pairs(ids, mask) if self.word_pairs else logits}
 
     def vector(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
         """One vector a text, [batch, output.in_features]."""
