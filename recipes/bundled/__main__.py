@@ -5,15 +5,16 @@ import json
 from pathlib import Path
 
 from emolens.runtime.model import BUNDLED_FOLDER
-from recipes.bundled.assistant import new_texts
+from recipes.bundled.assistant import assistant_lessons, new_texts
 from recipes.bundled.finish import calibrate_student, describe, report
-from recipes.bundled.lessons import banned_fingerprints, teacher_lessons
+from recipes.bundled.lessons import Lessons, banned_fingerprints, teacher_lessons
 from recipes.bundled.settings import read_recipe
 from recipes.bundled.student import train_student
 from recipes.bundled.teacher import score_pool
 
 parser = argparse.ArgumentParser(prog="python -m recipes.bundled", description=__doc__)
-parser.add_argument("step", choices=["teacher", "lessons", "student", "validate", "ship"])
+STEPS = ["teacher", "lessons", "assistant", "student", "validate", "ship"]
+parser.add_argument("step", choices=STEPS)
 parser.add_argument("name", nargs="?", default="default", help="which student")
 parser.add_argument("--data", type=Path, required=True, help="the folder of public data sets")
 parser.add_argument("--work", type=Path, required=True, help="where steps leave their results")
@@ -36,6 +37,10 @@ match arguments.step:
         lessons.save(work / "lessons")
         texts = new_texts(lessons, recipe.variations, data, recipe.student_source, banned)
         (work / "new-texts.json").write_text(json.dumps(texts))
+    case "assistant":
+        lessons = Lessons.load(work / "lessons")
+        texts = json.loads((work / "new-texts.json").read_text())
+        assistant_lessons(recipe.assistant, lessons, texts, data, work).save(work / "new-lessons")
     case "student":
         train_student(recipe, arguments.name, data, work)
     case "validate":

@@ -1,37 +1,43 @@
-"""More lessons for the smallest student: new texts, scored by a larger student."""
+"""More lessons: new texts, scored by an assistant that has learned the first lessons."""
 
 from pathlib import Path
 
 import numpy as np
 import torch
 
-import emolens
-from emolens.runtime.decisions import probabilities
 from emolens.text.fingerprints import fingerprints
 from emolens.training.augmentation import variations
 from emolens.training.encoders.hub import load_hub_encoder
 from recipes.bundled import sources
 from recipes.bundled.lessons import Lessons
+from recipes.bundled.settings import TeacherSettings
+from recipes.bundled.teacher import large_model_scores
 
 
 def new_texts(
     lessons: Lessons, count: int, data: Path, source: str, banned: np.ndarray
 ) -> list[str]:
-    """A third of the unscored pool, and altered copies of the lessons' texts."""
+    """The unscored pool, and `count` altered copies of its texts and the lessons'."""
+    unscored = sources.pool(data, "unscored")[0]
     altered = variations(
-        lessons.texts, count, weights=lessons.repeats.tolist(), similar=_similar_words(source)
+        lessons.texts + unscored,
+        count,
+        weights=lessons.repeats.tolist() + [1] * len(unscored),
+        similar=_similar_words(source),
     )
-    texts = list(dict.fromkeys(sources.pool(data, "unscored")[0][::3] + altered))
-    return [
-        text
-        for text, out in zip(texts, np.isin(fingerprints(texts), banned), strict=True)
-        if not out
-    ]
+    known = set(lessons.texts)
+    texts = [text for text in dict.fromkeys(unscored + altered) if text not in known]
+    return [texts[row] for row in np.flatnonzero(~np.isin(fingerprints(texts), banned))]
 
 
-def scored_by(assistant: Path, texts: list[str]) -> Lessons:
-    logits = emolens.load(assistant).logits(texts, sources.OUTPUTS)
-    return Lessons(texts, probabilities(logits, multi_label=True), np.ones(len(texts), int))
+def assistant_lessons(
+    settings: TeacherSettings, lessons: Lessons, texts: list[str], data: Path, work: Path
+) -> Lessons:
+    training = lessons.texts, lessons.targets
+    scores = large_model_scores(
+        settings, training, texts, data, work / "assistant", repeats=lessons.repeats
+    )
+    return Lessons(texts, scores, np.ones(len(texts), int))
 
 
 def _similar_words(source: str, count: int = 12) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from recipes.bundled import sources
 from recipes.bundled.sources import FINE, LABELLED_SOURCE, Labelled, column, joined
 from recipes.bundled.written import generated, sharpened, written
 
-_PASSAGES = 10_000
+_PASSAGES = 40_000
 _PASSAGE_WORDS = 46
 _MOST_REPEATS = 12
 
@@ -92,7 +92,7 @@ def _passages(cores: Labelled, fillers: list[str]) -> Labelled:
     passages = []
     for row in rows:
         sentences = [cores[0][row]]
-        for filler in chance.choices(fillers, k=8):
+        for filler in chance.choices(fillers, k=chance.choice([1, 1, 2, 8])):
             if len(" ".join([*sentences, filler]).split()) <= _PASSAGE_WORDS:
                 sentences.insert(chance.randint(0, len(sentences)), filler)
         passages.append(" ".join(sentences))

@@ -14,9 +14,15 @@ class TeacherSettings(Record):
     schedule: Schedule
 
 
+class HintSettings(Record):
+    encoder: str
+    layers: int
+    weight: float
+
+
 class StudentSettings(Record):
     shape: Student
-    assistant: str | None = None  # a student, trained earlier, that scores more texts for this one
+    hints: HintSettings | None = None
     temperature: float
     schedule: Schedule
 
@@ -26,8 +32,10 @@ class Recipe(Record):
     window: int
     packing: int
     variations: int
+    lesson_repeats: int
     student_source: str
     teacher: TeacherSettings
+    assistant: TeacherSettings
     students: dict[str, StudentSettings]
 
 

@@ -1,6 +1,6 @@
 """Trains one student on the lessons and exports it, still uncalibrated."""
 
-import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from emolens.training.export.folder import Exportable, write_folder
 from emolens.training.students import new_student, softened, teach
 from emolens.training.tasks import Classification
 from recipes.bundled import sources
-from recipes.bundled.assistant import scored_by
+from recipes.bundled.hints import HintedClassification, Reference
 from recipes.bundled.lessons import Lessons
 from recipes.bundled.settings import Recipe
 from recipes.bundled.sources import COLUMNS, LABEL_SETS, OUTPUTS
@@ -23,12 +23,8 @@ def train_student(recipe: Recipe, name: str, data: Path, work: Path) -> None:
     torch.manual_seed(0)
     network, featuriser = new_student(recipe.student_source, settings.shape, COLUMNS)
     lessons = Lessons.load(work / "lessons")
-    if settings.assistant:
-        extra = work / f"scored-by-{settings.assistant}"
-        if not extra.with_suffix(".npz").exists():
-            texts = json.loads((work / "new-texts.json").read_text())
-            scored_by(work / settings.assistant, texts).save(extra)
-        lessons += Lessons.load(extra)
+    lessons = replace(lessons, repeats=lessons.repeats * recipe.lesson_repeats)
+    lessons += Lessons.load(work / "new-lessons")
     features = featuriser.encode(lessons.texts)
     # A score for a whole text says too little of each of its windows.
     rows = np.flatnonzero(features.lengths <= recipe.lesson_window)
@@ -42,10 +38,15 @@ def train_student(recipe: Recipe, name: str, data: Path, work: Path) -> None:
         OUTPUTS,
         temperature=settings.temperature,
     )
+    if hints := settings.hints:
+        reference = Reference(hints)
+        network.hint = torch.nn.Linear(network.encoder.width, reference.encoder.width)
+        task = HintedClassification(**vars(task), reference=reference, weight=hints.weight)
     checkpoints = work / f"{name}-checkpoints"
     checkpoints.mkdir(exist_ok=True)
     history = teach(network, settings.shape, task, settings.schedule, checkpoints=checkpoints)
     print(name, len(task.training), "examples an epoch", *history, sep="\n", flush=True)
+    network.hint = None  # only training needs it
     model = Exportable(
         network, featuriser, network.describe(recipe.student_source), recipe.lesson_window
     )
