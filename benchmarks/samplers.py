@@ -74,7 +74,7 @@ def on_model(data: Path, rows: int, trials: int, seeds: int) -> None:
             config = TrainConfig(
                 architecture="bigru-attention", seed=seed, validation_share=0.3, test_share=0
             )
-            search = Search(trials=trials, sampler=sampler, trial_epochs=2)
+            search = Search(trials=trials, sampler=sampler, trial_epochs=4)
             scores.append(run_study(read_splits(frame, config), config, search).best_value)
         print(
             f"| {sampler} | {np.mean(scores):.3f} | {', '.join(f'{s:.3f}' for s in scores)} |",
@@ -86,8 +86,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["functions", "model"])
     parser.add_argument("data", type=Path, nargs="?")
-    parser.add_argument("--rows", type=int, default=1500)
-    parser.add_argument("--trials", type=int, default=24)
+    parser.add_argument("--rows", type=int, default=3000)
+    parser.add_argument("--trials", type=int, default=18)
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     if arguments.what == "functions":
