@@ -122,7 +122,13 @@ def brighter(data: Path, output: Path) -> None:
 def random_labels(data: Path, output: Path) -> None:
     texts = tweets(data, 2000)
     frame = pd.DataFrame({"text": texts, "label": random.Random(0).choices("abcd", k=len(texts))})
-    report("Four random labels, five copies", pd.concat([frame] * 5), output)
+    for seed in range(4):
+        report(
+            f"Four random labels, five copies, seed {seed}",
+            pd.concat([frame] * 5),
+            output,
+            seed=seed,
+        )
 
 
 def million(data: Path, output: Path) -> None:
