@@ -97,7 +97,7 @@ def test_a_student_learns_its_teachers_labels(cue_model, cue_rows, tmp_path):
     "shape", [{"layers": 1, "heads": 2, "feed_forward": 16}, {"layers": 1, "width": 16}]
 )
 def test_a_new_student_keeps_every_label_set(shape, tiny_hub_model, cue_file, tmp_path):
-    schedule = {"epochs": 6, "learning_rate": 5e-3}
+    schedule = {"epochs": 15, "learning_rate": 5e-3}
     config = {
         "encoder": str(tiny_hub_model()),
         "shape": shape,

@@ -20,34 +20,43 @@ _INTEGER_PRODUCT = "MatMulIntegerToFloat"
 def half_precision(path: Path) -> ModelProto:
     """The graph at `path`, computing in float16 with the same inputs and outputs."""
     graph = OnnxModel(onnx.load(path))
-    makers, readers = graph.output_name_to_node(), graph.input_name_to_nodes()
-    # Undo each int8 product of training.export.weights: Div, QuantizeLinear, the product, Mul.
-    for product in list(graph.model.graph.node):
-        if product.op_type == _INTEGER_PRODUCT:
-            source = makers[makers[product.input[0]].input[0]].input[0]
-            [rescale] = readers[product.output[0]]
-            inputs = [source, _add_weights(graph, graph.model.graph, product)]
-            rescale.CopyFrom(helper.make_node("MatMul", inputs, list(rescale.output)))
+    # A recurrent layer's loop is a graph too, and comes first since its owner's nodes are copied.
+    for owner in reversed(graph.graphs()):
+        _undo_integer_products(graph, owner)
     for convolution in graph.get_nodes_by_op_type("Conv"):
         _as_shifted_sum(graph, convolution)
     graph.prune_graph()
-    # Those in a recurrent layer's loop have one fixed scale, and a bias.
-    for body in graph.graphs()[1:]:
-        for product in body.node:
-            if product.op_type == _INTEGER_PRODUCT:
-                source, bias = makers[product.input[0]].input[0], product.input[6]
-                inputs = [source, _add_weights(graph, body, product), bias]
-                product.CopyFrom(helper.make_node("Gemm", inputs, list(product.output)))
-        body.node.remove(next(node for node in body.node if node.op_type == "QuantizeLinear"))
     with warnings.catch_warnings(action="ignore"):  # one for each tiny weight that it rounds
         graph.model = convert_float_to_float16(graph.model, keep_io_types=True)
     graph.topological_sort()
     return graph.model
 
 
+def _undo_integer_products(graph: OnnxModel, owner: GraphProto) -> None:
+    """Put float products in the place of those that training.export.weights made."""
+    makers, readers = graph.output_name_to_node(), graph.input_name_to_nodes()
+    nodes: list[NodeProto] = []
+    for node in owner.node:
+        if node.op_type == _INTEGER_PRODUCT:
+            source, [result] = makers[node.input[0]].input[0], node.output
+            weights = _add_weights(graph, owner, node)
+            if bias := node.input[6:]:  # with a fixed scale
+                nodes.append(helper.make_node("MatMul", [source, weights], [f"{result}.plain"]))
+                nodes.append(helper.make_node("Add", [f"{result}.plain", *bias], [result]))
+            else:  # between a Div and a Mul by each token's scale
+                [rescale] = readers[result]
+                inputs = [makers[source].input[0], weights]
+                rescale.CopyFrom(helper.make_node("MatMul", inputs, list(rescale.output)))
+        elif node.op_type != "QuantizeLinear":
+            nodes.append(node)
+    del owner.node[:]
+    owner.node.extend(nodes)
+
+
 def _as_shifted_sum(graph: OnnxModel, convolution: NodeProto) -> None:
     """Replace the fast encoder's depthwise convolution: cuDNN plans anew for every batch shape."""
-    [result], nodes = convolution.output, []
+    [result] = convolution.output
+    nodes: list[NodeProto] = []
     weights, bias = map(graph.get_constant_value, convolution.input[1:])
     channels, _, _, kernel = weights.shape
 

@@ -13,7 +13,7 @@ from emolens.runtime.manifest import GRAPH_FILE, Component, LabelSet, Manifest, 
 from emolens.runtime.windowing import split_windows
 from emolens.training.export.graph import export_network
 
-_PARITY_TEXTS = 64
+_PARITY_TEXTS = 256
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ def write_folder(
     """Create `folder`, with a graph that agrees with the network on the `sample` texts."""
     folder.mkdir()
     featuriser = model.featuriser
-    windows = split_windows(sample[:_PARITY_TEXTS], featuriser, model.window)
+    spread_out = sample[:: max(1, len(sample) // _PARITY_TEXTS)][:_PARITY_TEXTS]
+    windows = split_windows(spread_out, featuriser, model.window)
     probes = _select(windows.features, windows.rows[:_PARITY_TEXTS])
     manifest = Manifest(
         architecture=model.architecture,

@@ -1,11 +1,9 @@
 """Writes a network as an ONNX graph, and checks that the two agree."""
 
 import io
+import math
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +16,14 @@ from emolens.runtime.features import Features
 from emolens.runtime.graph import Graph
 from emolens.runtime.manifest import Precision
 from emolens.training.examples import run_network
+from emolens.training.export.activations import LayerInput, layer_inputs
 from emolens.training.export.weights import to_float16, to_int8
 
 _OPSET = 17
 # The most that logits may differ on average, as a share of their spread.
 _TOLERANCE = {"float32": 1e-3, "float16": 1e-2, "int8": 6e-2}
+# The most that the speed of fixed scales may add to that.
+_FIXED_SCALE_COST = 1e-2
 
 
 def export_network(
@@ -48,24 +49,31 @@ def export_network(
     short = {name: np.resize(values, 6) for name, values in sample.tokens.items()}
     probes = Features.concatenate([sample, Features(np.array([1, 2, 3]), short)])
     rows = np.arange(len(probes))
-    with _mean_inputs(network) as mean_inputs:
-        expected = run_network(network, probes, rows)
+    with layer_inputs(network) as observed:
+        run_network(network, probes, rows[::2])  # the other half shows what a fixed scale clips
+    expected = run_network(network, probes, rows)
 
-    def write(precision: Precision) -> bool:
+    def write(precision: Precision, observed: Mapping[str, LayerInput]) -> float:
+        """The graph's mean error, or infinity if it is past the tolerance."""
         model = onnx.load_from_string(exact)
         if precision == "int8":
-            to_int8(model, mean_inputs)
+            to_int8(model, observed)
         elif precision == "float16":
             to_float16(model)
         onnx.save(model, path)
         [logits] = Graph(path).start(probes, rows, ["logits"])()
         errors = np.abs(logits - expected).mean(axis=1) / max(expected.std(), 1e-3)
         tolerance = _TOLERANCE[precision]
-        return bool(errors.mean() <= tolerance and errors.max() <= 10 * tolerance)
+        agrees = errors.mean() <= tolerance and errors.max() <= 10 * tolerance
+        return float(errors.mean()) if agrees else math.inf
 
-    if write(precision):
+    by_token = {name: LayerInput(each.mean) for name, each in observed.items()}
+    if (loss := write(precision, by_token)) < math.inf:
+        can_fix_scales = precision == "int8" and any(each.scale for each in observed.values())
+        if can_fix_scales and write(precision, observed) > loss + _FIXED_SCALE_COST:
+            write(precision, by_token)
         return precision
-    if precision != "float32" and write("float32"):
+    if precision != "float32" and write("float32", {}) < math.inf:
         return "float32"
     raise ModelError("The exported graph disagrees with PyTorch, so no model was written.")
 
@@ -104,23 +112,6 @@ def trace(
     for output in model.graph.output:
         output.type.tensor_type.ClearField("shape")
     return model.SerializeToString()
-
-
-@contextmanager
-def _mean_inputs(network: nn.Module) -> Iterator[dict[str, np.ndarray]]:
-    """Fill a dict with each linear layer's mean input over what runs within the block."""
-    seen: dict[str, list[Tensor]] = defaultdict(list)
-
-    def record(name: str, layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        seen[name].append(inputs[0].flatten(0, -2).mean(0))
-
-    means: dict[str, np.ndarray] = {}
-    with ExitStack() as hooks:
-        for name, layer in network.named_modules():
-            if isinstance(layer, nn.Linear):
-                hooks.enter_context(layer.register_forward_pre_hook(partial(record, name)))
-        yield means
-    means |= {name: torch.stack(batches).mean(0).numpy() for name, batches in seen.items()}
 
 
 class _Positional(nn.Module):

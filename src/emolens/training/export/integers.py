@@ -1,5 +1,7 @@
 """Lookups and matrix products in 8 bits. No scale ever comes from a whole batch."""
 
+from typing import NamedTuple
+
 import numpy as np
 from onnx import TensorProto
 
@@ -10,27 +12,45 @@ _MATRIX_LEVELS = 63
 _LEVELS = 127
 
 
-def quantise(graph: Builder, source: str) -> str:
-    """`source`, which lies within ±1, as the input of a `product`."""
-    return graph.add("QuantizeLinear", [source, *_activation_scale(graph)])
+class Scale(NamedTuple):
+    """How activations become bytes: round(x / step) + zero. The default holds ±1."""
+
+    step: float = 1 / _LEVELS
+    zero: int = 128
+
+    @classmethod
+    def between(cls, low: float, high: float) -> "Scale":
+        """The finest scale that holds `low`, `high` and zero."""
+        low, high = min(low, 0.0), max(high, 1e-12)
+        step = (high - low) / 255
+        return cls(step, round(-low / step))
+
+
+class Quantised(NamedTuple):
+    """The names of some activations as bytes, and of their scale's parts."""
+
+    integers: str
+    step: str
+    zero: str
+
+
+def quantise(graph: Builder, source: str, scale: Scale | None = None) -> Quantised:
+    """`source` as the input of a `product`. Values beyond `scale` are clipped."""
+    step, zero = scale or Scale()
+    names = graph.constant(np.array(step, np.float32)), graph.constant(np.array(zero, np.uint8))
+    return Quantised(graph.add("QuantizeLinear", [source, *names]), *names)
 
 
 def product(
-    graph: Builder, integers: str, weight: np.ndarray, name: str, bias: np.ndarray | None = None
+    graph: Builder, source: Quantised, weight: np.ndarray, name: str, bias: str = ""
 ) -> str:
     """A linear layer with this `weight` [outputs, inputs], which is stored under `name`."""
-    step, zero = _activation_scale(graph)
     values, scales = _rounded(weight, _MATRIX_LEVELS)
     columns = graph.constant(values.T, f"{name}.columns")
-    inputs = [
-        integers,
-        columns,
-        step,
-        graph.constant(scales.ravel(), f"{name}.column_scales"),
-        zero,
-    ]
-    if bias is not None:
-        inputs += ["", graph.constant(bias)]
+    column_scales = graph.constant(scales.ravel(), f"{name}.column_scales")
+    inputs = [source.integers, columns, source.step, column_scales, source.zero]
+    if bias:
+        inputs += ["", bias]
     return graph.add("MatMulIntegerToFloat", inputs, domain="com.microsoft")
 
 
@@ -48,13 +68,6 @@ def lookup(graph: Builder, table: np.ndarray, name: str, ids: str, factor: str =
     if factor:
         scale = graph.add("Mul", [scale, factor])
     return graph.add("Mul", [graph.add("Cast", [rows], to=TensorProto.FLOAT), scale])
-
-
-def _activation_scale(graph: Builder) -> tuple[str, str]:
-    return (
-        graph.constant(np.array(1 / _LEVELS, np.float32), f"{graph.prefix}/activation_step"),
-        graph.constant(np.array(128, np.uint8), f"{graph.prefix}/activation_zero"),
-    )
 
 
 def _rounded(matrix: np.ndarray, levels: int) -> tuple[np.ndarray, np.ndarray]:

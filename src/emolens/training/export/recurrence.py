@@ -55,7 +55,7 @@ def _direction(graph: Rewriter, node: NodeProto, project: Project, backward: int
     read = [f"{step.prefix}/input{gate}" for gate in range(len(inputs))]
     integers = quantise(step, before[0])
     recalled = [
-        product(step, integers, weight, f"{step.prefix}/gate{gate}", bias[gate])
+        product(step, integers, weight, f"{step.prefix}/gate{gate}", step.constant(bias[gate]))
         for gate, weight in enumerate(recurrent)
     ]
     after = (_gru if node.op_type == "GRU" else _lstm)(step, read, recalled, before[-1])

@@ -8,19 +8,20 @@ import numpy as np
 import onnx
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from emolens.training.export.integers import lookup, product, quantise, rounding_error
+from emolens.training.export.activations import LayerInput
+from emolens.training.export.integers import Quantised, lookup, product, quantise, rounding_error
 from emolens.training.export.lookups import embedded_width, folded_product
 from emolens.training.export.recurrence import add_scan, repays_scan
 from emolens.training.export.rewriter import Rewriter
 
 
-def to_int8(model: onnx.ModelProto, mean_inputs: Mapping[str, np.ndarray]) -> None:
+def to_int8(model: onnx.ModelProto, observed: Mapping[str, LayerInput]) -> None:
     """Run linear layers in integers, and store them and the embeddings as int8.
 
-    Each token's activations get their own scale, so a text's scores never depend on its batch.
-    `mean_inputs` holds each linear layer's typical input, by the layer's name.
+    A layer's input has the fixed scale in `observed`, which is quicker, or else a scale for each
+    token. Either way a text's scores never depend on its batch.
     """
-    graph = _Int8Rewriter(model, mean_inputs)
+    graph = _Int8Rewriter(model, observed)
     for node in graph.nodes:
         graph.rewrite(node)
     graph.commit()
@@ -49,6 +50,7 @@ def read_weights(path: Path) -> dict[str, np.ndarray]:
             weights[name] = values * stored[f"{name}.row_scales"]
         elif form == "columns":
             weights[name] = (values * stored[f"{name}.column_scales"]).T
+            weights[name] *= stored.get(f"{name}.damping", 1)
         elif form == "half":
             weights[name] = values.astype(np.float32)
     # The exporter stores equal tensors once.
@@ -59,10 +61,11 @@ def read_weights(path: Path) -> dict[str, np.ndarray]:
 
 
 class _Int8Rewriter(Rewriter):
-    def __init__(self, model: onnx.ModelProto, mean_inputs: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, model: onnx.ModelProto, observed: Mapping[str, LayerInput]) -> None:
         super().__init__(model)
-        self._uncorrected = dict(mean_inputs)
-        self._quantised: dict[str, tuple[str, str]] = {}
+        self._observed = dict(observed)
+        self._quantised: dict[str, tuple[Quantised, str]] = {}
+        self._included_biases: set[str] = set()
 
     def rewrite(self, node: NodeProto) -> None:
         operator, inputs, result = node.op_type, node.input, node.output[0]
@@ -70,6 +73,9 @@ class _Int8Rewriter(Rewriter):
             self._product(node)
         elif operator == "Gather" and self.is_large(inputs[0]):
             self.add("Identity", [lookup(self, self.array(inputs[0]), *inputs)], result)
+        elif operator == "Add" and inputs[0] in self._included_biases:
+            self._included_biases.remove(inputs[0])
+            self.add("Identity", [inputs[1]], result)
         elif operator in ("GRU", "LSTM") and repays_scan(self, node):
             add_scan(self, node, partial(self._linear, inputs[0]))
         else:
@@ -92,15 +98,22 @@ class _Int8Rewriter(Rewriter):
         """`source` through `weight` [outputs, inputs], whose `name` is PyTorch's if it has one."""
         if embedded_width(self, source) == weight.shape[1]:
             return folded_product(self, source, weight)
+        layer = name.removesuffix(".weight")
+        observed, bias = self._observed.pop(layer, None), f"{layer}.bias"
+        if observed and bias in self.weights:
+            mean = observed.mean
+            if (damping := observed.damping) is not None:
+                source = self.add("Mul", [source, self.constant(damping, f"{name}.damping")])
+                weight, mean = weight / damping, mean * damping
+            # A few inputs are always large, so most of the rounding error is a constant shift.
+            self.constant(self.array(bias) + rounding_error(weight) @ mean, bias)
+            if observed.scale:
+                self._included_biases.add(bias)
+                return product(self, quantise(self, source, observed.scale), weight, name, bias)
         if source not in self._quantised:
             peak = self.add("ReduceMax", [self.add("Abs", [source])], axes=[-1])
             # A row of zeros divides to NaN and rounds to anything; its peak makes it zero again.
             self._quantised[source] = quantise(self, self.add("Div", [source, peak])), peak
         integers, peak = self._quantised[source]
-        layer = name.removesuffix(".weight")
-        if layer in self._uncorrected and (bias := f"{layer}.bias") in self.weights:
-            # A few inputs are always large, so most of the rounding error is a constant shift.
-            shift = rounding_error(weight) @ self._uncorrected.pop(layer)
-            self.constant(self.array(bias) + shift, bias)
         name = name or f"{source}/weight{len(self.built)}"
         return self.add("Mul", [product(self, integers, weight, name), peak])
