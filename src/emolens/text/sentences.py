@@ -6,8 +6,9 @@ Span = tuple[int, int]
 
 _BOUNDARY = re.compile(
     r"""
-      (?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)
-      [.!?…।؟]["'”’)\]]{0,3}(?=\s)
+      [.!?…।؟]  # first, so that other characters are passed over quickly
+      (?<!\bMr.)(?<!\bMs.)(?<!\bDr.)(?<!\bSt.)(?<!\bMrs.)(?<!\bvs.)(?<!\be\.g.)(?<!\bi\.e.)
+      ["'”’)\]]{0,3}(?=\s)
     | [。！？]+[”’」』）]?
     | \n(?![ \t]{0,8}[a-z])  # unless a sentence was only wrapped
     """,
