@@ -2,8 +2,9 @@
 
     python benchmarks/interfaces.py DATA_FOLDER [--model NAME] [--rows N] [--million]
 
-Rates leave out the fixed cost: they are the extra rows over the extra time. Growth is the largest
-input's time over the usual one's, so much more than 10 would be faster than the input grows.
+Each time is the median of five rounds. Rates leave out the fixed cost: they are the extra rows over
+the extra time. Growth is the largest input's time over the usual one's, so much more than 10 would
+be faster than the input grows.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 import pandas as pd
 import polars as pl
@@ -19,6 +21,7 @@ from support import machine, run_python, seconds, tweets
 
 import emolens
 
+ROUNDS = 5
 FORMATS = ["csv", "tsv", "jsonl", "txt", "xlsx", "parquet"]
 ROWS_A_WORD = 5  # explanations get a text with a word for every five rows
 LONGEST_DOCUMENT = 10_000  # tweets, which keeps it under the limit of a million characters
@@ -91,7 +94,11 @@ def times(name: str, texts: list[str], folder: Path) -> dict[str, float]:
 
 def print_interfaces(name: str, texts: list[str], rows: int, folder: Path) -> None:
     sizes = [rows // 10, rows, 10 * rows]
-    small, usual, large = (times(name, texts[:size], folder) for size in sizes)
+    rounds = [[times(name, texts[:size], folder) for size in sizes] for _ in range(ROUNDS)]
+    small, usual, large = (
+        {title: median(each[title] for each in runs) for title in runs[0]}
+        for runs in zip(*rounds, strict=True)
+    )
     headings = " | ".join(f"{size:,} rows, s" for size in sizes)
     print(f"| Interface | {headings} | Growth | Rows a second | Of `predict` |")
     print("|---|" + "---:|" * 6)
