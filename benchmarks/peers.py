@@ -18,12 +18,13 @@ Scorer = Callable[[Sequence[str]], object]
 
 
 def classifier_folder(name: str, cache: Path) -> Path:
-    """A transformers classifier on the encoder `name`, with its int8 ONNX graph beside it."""
+    """A transformers classifier on the encoder `name`, with its int8 ONNX graphs beside it."""
     folder = cache / name.partition("/")[2]
-    if not (folder / "int8.onnx").exists():
+    if not (folder / "int8-tuned.onnx").exists():
         import torch
         import transformers
         from onnxruntime.quantization import QuantType, quantize_dynamic
+        from onnxruntime.transformers.fusion_options import FusionOptions
         from onnxruntime.transformers.optimizer import optimize_model
 
         model = transformers.AutoModelForSequenceClassification.from_pretrained(
@@ -47,13 +48,14 @@ def classifier_folder(name: str, cache: Path) -> Path:
                 dynamo=False,
                 opset_version=17,
             )
-        optimize_model(graph, "bert", opt_level=0).save_model_to_file(graph)
-        quantize_dynamic(
-            graph,
-            folder / "int8.onnx",
-            weight_type=QuantType.QInt8,
-            extra_options={"DefaultTensorType": 1},
-        )
+        for stem, fuse_norms in (("int8", True), ("int8-tuned", False)):
+            fusions, target = FusionOptions("bert"), folder / f"{stem}.onnx"
+            fusions.enable_skip_layer_norm = fuse_norms
+            fused = optimize_model(graph, "bert", opt_level=0, optimization_options=fusions)
+            fused.save_model_to_file(str(target))
+            quantize_dynamic(
+                target, target, weight_type=QuantType.QInt8, extra_options={"DefaultTensorType": 1}
+            )
         Path(graph).unlink()
     return folder
 
@@ -68,12 +70,19 @@ def pipelines(folder: Path) -> tuple[Scorer, Scorer]:
     )
 
 
-def int8(folder: Path, *, one_batch_a_core: bool, batch_tokens: int) -> Scorer:
-    """ONNX Runtime on length-sorted batches, with all cores on each batch or one on each."""
+def int8(folder: Path, *, one_batch_a_core: bool, batch_tokens: int, tuned: bool = False) -> Scorer:
+    """ONNX Runtime on length-sorted batches, with all cores on each batch or one on each.
+
+    If `tuned`, it does without SkipLayerNormalization, which is slower than the steps it fuses.
+    """
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1 if one_batch_a_core else available_cpus()
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(folder / "int8.onnx", options)
+    session = onnxruntime.InferenceSession(
+        folder / ("int8-tuned.onnx" if tuned else "int8.onnx"),
+        options,
+        disabled_optimizers=["SkipLayerNormFusion"] if tuned else [],
+    )
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     workers = ThreadPoolExecutor(available_cpus() if one_batch_a_core else 1)
 

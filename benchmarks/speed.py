@@ -18,7 +18,7 @@ from support import goemotions, machine, run_python, seconds, tweets
 
 import emolens
 
-ROUNDS = 3
+ROUNDS = 7
 PEER = "RoBERTa-base, int8 ONNX"
 WARM_UP = [f"Warming up with text number {number}, and no more." for number in range(16)]
 
@@ -47,6 +47,12 @@ def main() -> None:
     rivals = [
         (PEER, on_each_core(roberta), 400),
         (PEER, peers.int8(roberta, one_batch_a_core=False, batch_tokens=384), 400),
+        (f"{PEER}, tuned", on_each_core(roberta, tuned=True), 400),
+        (
+            f"{PEER}, tuned",
+            peers.int8(roberta, one_batch_a_core=False, batch_tokens=384, tuned=True),
+            400,
+        ),
         ("DistilRoBERTa, int8 ONNX", on_each_core(distilled), 400),
         (
             "DistilRoBERTa, int8 ONNX",
