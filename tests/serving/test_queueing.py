@@ -10,7 +10,8 @@ import emolens
 from emolens.runtime.graph import Graph
 from emolens.serving.limits import Limits
 
-LONG = "The queue barely moved. " * 1000
+# A long text is read sentence by sentence, so its sentences must be long too.
+LONG = ("the queue barely moved, " * 7 + "all day. ") * 150
 
 
 def wait_until_held(api, lane, count):
@@ -54,10 +55,11 @@ def test_waiting_requests_share_a_batch_and_a_full_queue_answers_429(serve, mode
 
 def test_long_requests_do_not_stall_short_ones(serve, model, monkeypatch):
     api = serve(model)
-    release, run = threading.Event(), Graph.run
+    holding, release, run = threading.Event(), threading.Event(), Graph.run
 
     def run_held_unless_short(self, inputs, outputs):
         if inputs["ids"].shape[1] > 30:
+            holding.set()
             release.wait(60)
         return run(self, inputs, outputs)
 
@@ -66,6 +68,7 @@ def test_long_requests_do_not_stall_short_ones(serve, model, monkeypatch):
         long_ones = [clients.submit(predict, api, LONG) for _ in range(3)]
         wait_until_held(api, "long", 3)
         try:
+            assert holding.wait(30)
             assert api.post("/v1/predict", json={"texts": ["so happy"] * 50}).status_code == 200
             assert api.post("/v1/explain", json={"text": "I am not happy"}).status_code == 200
             assert not any(request.done() for request in long_ones)
