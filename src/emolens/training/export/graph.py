@@ -48,10 +48,12 @@ def export_network(
     # Cut to lengths 1, 2 and 3 as well: tracing may have frozen the length that it saw.
     short = {name: np.resize(values, 6) for name, values in sample.tokens.items()}
     probes = Features.concatenate([sample, Features(np.array([1, 2, 3]), short)])
-    rows = np.arange(len(probes))
+    # Half of the texts set the fixed scales, and the other half show what those clip.
+    seen, unseen = np.arange(0, len(probes), 2), np.arange(1, len(probes), 2)
     with layer_inputs(network) as observed:
-        run_network(network, probes, rows[::2])  # the other half shows what a fixed scale clips
-    expected = run_network(network, probes, rows)
+        on_seen = run_network(network, probes, seen)
+    rows = np.concatenate([seen, unseen])
+    expected = np.concatenate([on_seen, run_network(network, probes, unseen)])
 
     def write(precision: Precision, observed: Mapping[str, LayerInput]) -> float:
         """The graph's mean error, or infinity if it is past the tolerance."""
