@@ -20,6 +20,10 @@ import emolens
 
 ROUNDS = 7
 PEER = "RoBERTa-base, int8 ONNX"
+LAYOUTS = [
+    {"one_batch_a_core": True, "batch_tokens": 256},
+    {"one_batch_a_core": False, "batch_tokens": 384},
+]
 WARM_UP = [f"Warming up with text number {number}, and no more." for number in range(16)]
 
 
@@ -42,23 +46,16 @@ def main() -> None:
         peers.classifier_folder(name, cache) for name in (peers.ROBERTA, peers.DISTILROBERTA)
     )
     plain, in_batches = peers.pipelines(roberta)
-    on_each_core = partial(peers.int8, one_batch_a_core=True, batch_tokens=256)
+    int8_peers = {
+        PEER: partial(peers.int8, roberta),
+        f"{PEER}, tuned": partial(peers.int8, roberta, tuned=True),
+        "DistilRoBERTa, int8 ONNX": partial(peers.int8, distilled),
+    }
     # Name, scorer, and how many texts it is timed on. A name's best variant counts.
     rivals = [
-        (PEER, on_each_core(roberta), 400),
-        (PEER, peers.int8(roberta, one_batch_a_core=False, batch_tokens=384), 400),
-        (f"{PEER}, tuned", on_each_core(roberta, tuned=True), 400),
-        (
-            f"{PEER}, tuned",
-            peers.int8(roberta, one_batch_a_core=False, batch_tokens=384, tuned=True),
-            400,
-        ),
-        ("DistilRoBERTa, int8 ONNX", on_each_core(distilled), 400),
-        (
-            "DistilRoBERTa, int8 ONNX",
-            peers.int8(distilled, one_batch_a_core=False, batch_tokens=384),
-            400,
-        ),
+        (name, scorer(**layout), 400) for name, scorer in int8_peers.items() for layout in LAYOUTS
+    ]
+    rivals += [
         ("RoBERTa-base, pipeline", plain, 40),
         ("RoBERTa-base, pipeline on sorted batches", in_batches, 192),
         ("fastText", peers.fasttext_model(data, cache), len(texts)),
